@@ -1,0 +1,1 @@
+"""Everything in AFS that works without Ray, gRPC or an object store."""

@@ -1,0 +1,33 @@
+"""Blends a drawn face, already in place, into a patch of the target."""
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from afs_models.imaging.geometry import Pixels
+from afs_models.imaging.lighting import match_lighting
+from afs_models.imaging.matte import Matte
+from afs_models.imaging.tensors import to_tensor
+
+Levels = NDArray[np.float32]  # (height, width, 3), on the scale of 8-bit pixels
+PORES = 0.002  # of the aligned frame's side
+FAINT = 7.0  # levels. Texture is fainter than this; the edges of features are stronger
+
+
+def relight(face: Pixels, target: Pixels, matte: Matte, side: float) -> Levels:
+    lit = match_lighting(to_tensor([face]), to_tensor([target]), torch.from_numpy(matte), side)
+    levels: Levels = ((lit[0].permute(1, 2, 0) + 1) * 127.5).contiguous().numpy()
+    if cv2.absdiff(target[..., 0], target[..., 2]).mean() < 0.5:  # a black-and-white photo
+        return np.asarray(cv2.cvtColor(cv2.cvtColor(levels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
+    return levels
+
+
+def _texture(picture: Levels, side: float) -> Levels:
+    fine = picture - cv2.GaussianBlur(picture, (0, 0), max(PORES * side, 0.6))
+    return np.asarray(fine / (1 + np.square(np.square(fine / (2 * FAINT)))), np.float32)
+
+
+def with_texture(face: Levels, target: Pixels, side: float) -> Levels:
+    """Give the face the target's pores and grain, so that it matches the skin around it."""
+    return face + _texture(target.astype(np.float32), side) - 0.5 * _texture(face, side)

@@ -1,0 +1,23 @@
+"""Runs a TensorFlow Lite model with one input."""
+
+import threading
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from numpy.typing import NDArray
+
+
+class LiteModel:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()  # an interpreter has one set of buffers
+        self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def __call__(self, picture: NDArray[np.floating]) -> list[NDArray[np.float32]]:
+        with self._lock:
+            self._interpreter.set_tensor(self._input, picture[None].astype(np.float32, copy=False))
+            self._interpreter.invoke()
+            return [self._interpreter.get_tensor(index)[0] for index in self._outputs]

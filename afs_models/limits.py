@@ -1,0 +1,17 @@
+"""The most that one request may ask for."""
+
+from afs_models.errors import LimitError
+
+PHOTO_BYTES = 128 * 2**20
+REQUEST_BYTES = 512 * 2**20
+PIXELS = 120_000_000
+FACES = 64  # swapped in one photo
+TERMS = 32  # identities, styles or edits in one request, each
+CHAIN = 64
+ALIASES = 100_000  # people in one run of anonymising
+SCALE = 10.0  # of a code, or in standard deviations along a direction
+
+
+def at_most(amount: float, limit: float, what: str) -> None:
+    if amount > limit:
+        raise LimitError(f"{amount:,.0f} {what} is over the limit of {limit:,.0f}")

@@ -1,0 +1,1 @@
+"""One network a file. None of them reads or writes files."""

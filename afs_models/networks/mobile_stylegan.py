@@ -1,0 +1,82 @@
+"""MobileStyleGAN (Belousov, 2021): depthwise convolutions on Haar wavelet coefficients."""
+
+import itertools
+from collections.abc import Iterator
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from afs_models.latent import WIDTH
+from afs_models.networks.generator import FRAME, Cropper, Generator, Window
+
+CHANNELS = (512, 512, 512, 512, 512, 256, 128, 64)  # at 4, 8, ... 512 px
+HAAR = ((1, 1, 1, 1), (1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1))  # pixel of a 2x2 by band
+
+
+def inverse_haar(x: Tensor) -> Tensor:
+    """(B, 4C, H, W) with the four bands one after another -> (B, C, 2H, 2W), channels last."""
+    batch, channels, height, width = x.shape
+    bands = x.permute(0, 2, 3, 1).reshape(-1, 4, channels // 4)
+    pixels = (x.new_tensor(HAAR) / 2).expand(len(bands), 4, 4).bmm(bands)
+    rows = pixels.view(batch, height, width, 2, -1).transpose(2, 3)
+    return rows.reshape(batch, 2 * height, 2 * width, -1).permute(0, 3, 1, 2)
+
+
+class Modulation(nn.Linear):
+    def __init__(self, channels: int) -> None:
+        super().__init__(WIDTH, channels)
+
+    def scale(self, x: Tensor, w: Tensor) -> Tensor:
+        return x * self(w)[..., None, None]
+
+
+class StyledConv(nn.Module):
+    """Modulate, convolve, add noise, activate. Demodulation is a constant within the weights."""
+
+    noise: Tensor
+
+    def __init__(self, inputs: int, outputs: int, size: int) -> None:
+        super().__init__()
+        self.modulation = Modulation(inputs)
+        self.depthwise = nn.Conv2d(inputs, inputs, 3, padding=1, groups=inputs, bias=False)
+        self.pointwise = nn.Conv2d(inputs, outputs, 1)
+        self.register_buffer("noise", torch.empty(1, 1, size, size))
+
+    def forward(self, x: Tensor, w: Tensor, cropper: Cropper) -> Tensor:
+        x = self.pointwise(self.depthwise(self.modulation.scale(x, w)))
+        return F.leaky_relu_(x.add_(cropper.part_of(self.noise)), 0.2)
+
+
+class MobileStyleGan(Generator):
+    """Reads rows 0 to 15 of a code; the last two rows do not change the picture."""
+
+    constant: Tensor
+    noise: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("constant", torch.empty(1, 512, 4, 4))
+        self.register_buffer("noise", torch.empty(1, 1, 4, 4))
+        self.first_modulation = Modulation(512)
+        self.first = nn.Conv2d(512, 512, 3, padding=1)
+        self.ups = nn.ModuleList(Modulation(channels) for channels in CHANNELS[:-1])
+        self.convs = nn.ModuleList()
+        for i, (inputs, outputs) in enumerate(itertools.pairwise(CHANNELS)):
+            self.convs.append(StyledConv(inputs // 4, outputs, 8 << i))
+            self.convs.append(StyledConv(outputs, outputs, 8 << i))
+        self.last_modulation = Modulation(CHANNELS[-1])
+        self.last = nn.Conv2d(CHANNELS[-1], 12, 1)
+
+    def layers(self, w: Tensor, window: Window = FRAME, margin: int = 2) -> Iterator[Tensor]:
+        """A margin of 2 covers a block's two 3x3 kernels, so the window comes out exact."""
+        cropper = Cropper(window, margin)
+        x = self.first(self.first_modulation.scale(self.constant, w[:, 0]))
+        x = F.leaky_relu(x + self.noise, 0.2)
+        for i, up in enumerate(self.ups.children()):
+            x = inverse_haar(cropper.crop(x)[0] * up(w[:, 2 * i + 1])[..., None, None])
+            cropper.double()
+            for n in (2 * i, 2 * i + 1):
+                x = self.convs[n](x, w[:, n + 1], cropper)
+                yield x
+        yield inverse_haar(self.last(self.last_modulation.scale(cropper.crop(x, margin=0)[0], w[:, 15])))

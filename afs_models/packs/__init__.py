@@ -1,0 +1,1 @@
+"""Packs of matched networks: download, conversion and loading."""

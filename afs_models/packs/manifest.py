@@ -1,0 +1,94 @@
+"""What a pack is made of, and where it lies. Needs no torch."""
+
+import hashlib
+import json
+import re
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+import safetensors.numpy
+
+from afs_models.arithmetic import PARTS, Axes, Part
+from afs_models.errors import InvalidInputError, ModelError
+from afs_models.files import write_whole
+from afs_models.packs.cache import sha256
+
+SHIPPED = Path(__file__).parent / "weights"
+RECOGNISER = SHIPPED / "recogniser.safetensors"  # every pack uses it
+FORMAT = 1
+Family = Literal["compact", "paper"]
+StyleKind = Literal["projection", "highway"]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    family: Family  # which encoder and generator
+    style: StyleKind
+    space: str
+    format: int = FORMAT
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        fields = json.loads((folder / "pack.json").read_bytes())
+        if fields.get("format") != FORMAT:
+            raise ModelError(f"pack {folder.name} is of another format; upgrade AFS")
+        return cls(**fields)
+
+
+def write_manifest(folder: Path, family: Family, style: StyleKind) -> None:
+    """The space is a digest of the encoder and generator, so a new `h` keeps latents valid."""
+    files = [folder / f"{name}.safetensors" for name in ("encoder", "generator")]
+    digests = [sha256(file) for file in files if file.exists()]  # compact's generator never varies
+    space = f"{family}-{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
+    text = json.dumps(asdict(Manifest(family, style, space)), indent=2) + "\n"
+    write_whole(folder / "pack.json", text.encode())
+
+
+def checked_name(name: str, what: str) -> str:
+    """A name that is safe as one part of a path or key."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", name):
+        raise InvalidInputError(
+            f"{what} is up to 63 letters, digits, dots, dashes or underscores, "
+            "and starts with a letter or digit"
+        )
+    return name
+
+
+def pack_folder(models: Path, name: str) -> Path:
+    return SHIPPED if name == "compact" else models / "packs" / checked_name(name, "a pack's name")
+
+
+def find_pack(models: Path, name: str) -> Path:
+    folder = pack_folder(models, name)
+    if not (folder / "pack.json").exists():
+        remedy = "run `afs models pull paper`" if name == "paper" else "see `afs models list`"
+        raise ModelError(f"there is no pack named {name}; {remedy}")
+    return folder
+
+
+def new_pack_folder(models: Path, name: str) -> Path:
+    folder = pack_folder(models, name)
+    if folder.exists():
+        raise InvalidInputError(f"a pack named {name} exists; choose another name")
+    return folder
+
+
+def copy_pack(folder: Path, into: Path) -> None:
+    """A pack is whole by itself, so that it outlives the one that it was made from."""
+    for file in folder.iterdir():
+        if file != RECOGNISER:
+            shutil.copyfile(file, into / file.name)
+
+
+def list_packs(models: Path) -> dict[str, Manifest]:
+    names = ["compact", *sorted(file.parent.name for file in models.glob("packs/[!.]*/pack.json"))]
+    return {name: Manifest.read(pack_folder(models, name)) for name in names}
+
+
+def read_axes(folder: Path) -> dict[Part, Axes]:
+    arrays = safetensors.numpy.load_file(folder / "axes.safetensors")
+    return {
+        part: Axes(*(arrays[f"{part}.{name}"] for name in ("mean", "components", "shares"))) for part in PARTS
+    }

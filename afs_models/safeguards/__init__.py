@@ -1,0 +1,1 @@
+"""The measures against misuse of section 6.2 of the paper."""

@@ -1,0 +1,22 @@
+"""Refuses the faces of people whom an operator has enrolled."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from afs_models.errors import ProtectedPersonError
+from afs_models.latent import Embedding
+
+SAME_PERSON = 0.5  # distance between two embeddings
+
+Enrolled = NDArray[np.float32]  # (embeddings, 128)
+
+
+def matches(embedding: Embedding | None, enrolled: Enrolled) -> bool:
+    if embedding is None:
+        return False
+    return bool((np.linalg.norm(enrolled - embedding, axis=1) < SAME_PERSON).any())
+
+
+def refuse_protected(embedding: Embedding | None, enrolled: Enrolled, label: str) -> None:
+    if matches(embedding, enrolled):  # without saying who, or the service would identify people
+        raise ProtectedPersonError(f"{label}: the face matches a protected person")

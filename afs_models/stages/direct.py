@@ -1,0 +1,28 @@
+"""The three stages in this process."""
+
+from collections.abc import Sequence
+
+from afs_models.latent import Code
+from afs_models.packs.pack import Pack
+from afs_models.safeguards.credentials import Credentials
+from afs_models.stages.inversion import Inversion
+from afs_models.stages.jobs import InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
+from afs_models.stages.style import Style
+from afs_models.stages.synthesis import Synthesis
+
+
+class DirectStages:
+    """Its coroutines never suspend, so they need no event loop."""
+
+    def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
+        self.inversion, self.styles = Inversion(pack), Style(pack)
+        self.synthesis = Synthesis(pack, credentials)
+
+    async def invert(self, jobs: Sequence[InversionJob]) -> list[Inverted]:
+        return self.inversion(jobs)
+
+    async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
+        return self.styles(jobs)
+
+    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]:
+        return self.synthesis(jobs)
