@@ -1,0 +1,74 @@
+"""The paper's recipe (Eqs. 9 to 13): a highway `h` learns while everything else is frozen."""
+
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from afs_models.imaging.geometry import Pixels
+from afs_models.imaging.tensors import to_pixels
+from afs_models.networks.highway import Highway
+from afs_models.packs.axes import write_axes
+from afs_models.packs.manifest import copy_pack, write_manifest
+from afs_models.packs.pack import Pack
+from afs_models.packs.state import save_state
+from afs_models.training.identity import identity_network
+from afs_models.training.objective import Objective
+from afs_models.training.recipe import Recipe
+
+
+class PaperObjective(Objective):
+    """`people` are R of the photos that `latents` came from; without photos, R(G(w)) serves."""
+
+    def __init__(
+        self, recipe: Recipe, pack: Pack, latents: Tensor, people: Tensor | None, lpips: nn.Module | None
+    ) -> None:
+        super().__init__()
+        self.weights, self.layer = recipe.weights, int(recipe.layer.partition(".")[2])
+        self.pack, self.latents, self.people, self.lpips = pack, latents, people, lpips
+        self.h = Highway().to(pack.device)
+        self.generator, self.recogniser = pack.generator(), identity_network(pack)
+
+    def _draw(self, w: Tensor, picture: bool) -> tuple[Tensor, Tensor]:
+        """G_f(w), and G(w) at 256 px. The costly last layers run only if a `picture` is wanted."""
+        for n, x in enumerate(self.generator.layers(w)):
+            if n == self.layer:
+                features = x
+                if not picture:
+                    return features, x.new_empty(0)
+        return features, F.avg_pool2d(x, 4)
+
+    def forward(self, batch: int) -> dict[str, Tensor]:
+        sources = torch.randint(len(self.latents), (batch,))
+        targets = (sources + torch.randint(1, len(self.latents), (batch,))) % len(self.latents)
+        w_s, w_t = self.latents[sources], self.latents[targets]
+        h_s, h_t = self.h(torch.cat([w_s, w_t])).chunk(2)
+        swapped = w_s - h_s + h_t  # Eq. 8
+        features, picture = self._draw(swapped, bool(self.weights["identity"] or self.lpips))
+        target_features, target_picture = self._draw(w_t, self.lpips is not None)
+        losses = {
+            "feature": F.mse_loss(features, target_features),  # Eq. 10
+            "consistency": F.l1_loss(self.h(swapped), h_t),  # Eq. 12
+        }
+        if self.weights["identity"]:
+            people = (
+                self.recogniser(self._draw(w_s, True)[1]) if self.people is None else self.people[sources]
+            )
+            losses["identity"] = 1 - (self.recogniser(picture) * people).sum(1).mean()  # Eq. 9
+        if self.lpips:
+            losses["lpips"] = self.lpips(picture, target_picture).mean()  # Eq. 11
+        return {name: self.weights[name] * loss for name, loss in losses.items()}
+
+    @torch.no_grad()
+    def sheet(self) -> list[list[Pixels]]:
+        w_s, w_t = self.latents[:2], self.latents[-2:]
+        swapped = w_s - self.h.eval()(w_s) + self.h(w_t)
+        self.h.train()
+        return [to_pixels(self._draw(w, True)[1]) for w in (w_s, w_t, swapped)]
+
+    def export(self, folder: Path) -> None:
+        copy_pack(self.pack.folder, folder)
+        save_state(self.h.state_dict(), folder / "style.safetensors")
+        write_axes(folder, self.h.eval(), self.latents)
+        write_manifest(folder, self.pack.manifest.family, "highway")
