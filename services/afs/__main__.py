@@ -1,0 +1,3 @@
+from afs.cli import main
+
+main()

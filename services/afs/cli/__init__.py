@@ -1,0 +1,25 @@
+"""The `afs` command. Heavy imports wait inside each command, so that `--help` is instant."""
+
+import signal
+import sys
+
+from afs.cli import faces, models, operations, photos, running, training
+from afs.cli.options import group
+from afs_models.errors import AfsError
+
+app = group("Face swapping as a simple arithmetic operation.")
+for part in (photos.app, operations.app, running.app, training.app):
+    app.add_typer(part)
+app.add_typer(faces.app, name="faces")
+app.add_typer(faces.protect, name="protect")
+app.add_typer(models.app, name="models")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    try:
+        app()
+    except AfsError as error:
+        sys.exit(f"afs: {error}")
+    except OSError as error:
+        sys.exit(f"afs: {error.filename or 'error'}: {error.strerror or error}")

@@ -1,0 +1,108 @@
+"""Commands that change photos, one at a time or by the folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from afs.cli import options as o
+from afs_models.errors import InvalidInputError
+
+app = o.group()
+Into = Annotated[
+    Path, Option("--output", "-o", help="A .png, .jpg, .webp or .tiff file; for a folder, a folder.")
+]
+
+
+@app.command()
+def swap(
+    source: o.Face,
+    target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos.")],
+    output: Into,
+    face: Annotated[
+        str | None, Option(help="The target's face: a rank by size from 0, a photo of them, or all.")
+    ] = None,
+    source_face: o.Which = None,
+    identity_scale: o.IdentityScale = 1,
+    style_scale: o.StyleScale = 1,
+    aligned: o.Aligned = False,
+    composite: o.Composite = True,
+    matte: Annotated[Path | None, Option(help="Write the matte here, as a PNG.")] = None,
+    sheet: o.Sheet = None,
+    jobs: Annotated[int, Option(min=1, max=64, help="Photos of a folder in hand at once.")] = 2,
+    overwrite: o.Overwrite = False,
+    server: o.Server = None,
+    pack: o.PackName = None,
+    data: o.Data = None,
+) -> None:
+    """Put SOURCE's identity on TARGET."""
+    from afs import folders, sheets
+    from afs.engine import Options
+    from afs.inputs import Pick, message
+    from afs_models.files import write_whole
+    from afs_models.imaging.encode import format_of
+
+    settings = Options(
+        aligned=aligned, composite=composite, identity_scale=identity_scale, style_scale=style_scale
+    )
+    who, which = Pick(source, o.choice(source_face)), o.choice(face)
+    given = message(who, "source")  # a missing file is reported before the models load
+    if Path(target).is_dir():
+        if matte or sheet:
+            raise InvalidInputError("--matte and --sheet are for one photo, not a folder")
+        engine = o.open_engine(server, pack, data)
+        latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
+        work = folders.FolderRun(
+            Path(target), output, [given.image, source, source_face, face, settings, pack]
+        )
+        folders.report(
+            work.run(
+                lambda path, format: engine.swap(latent, path, face=which, **settings | {"format": format}),
+                jobs,
+            )
+        )
+        return
+
+    o.check_outputs([output, matte, sheet], [source, target, face, source_face], overwrite)
+    format, _ = format_of(output), message(target, "target")
+    if sheet:
+        format_of(sheet)
+    if matte and matte.suffix.lower() != ".png":
+        raise InvalidInputError(f"{matte}: the matte's name must end in .png")
+    engine = o.open_engine(server, pack, data)
+    result = engine.swap(who, target, face=which, **settings | {"format": format, "matte": bool(matte)})
+    if sheet:
+        sheets.save(engine, [[("source", source), ("target", target), ("swap", result)]], sheet)
+    if matte:
+        write_whole(matte, result.matte_png)
+    result.save(output)
+    sheets.describe(result, output)
+
+
+@app.command()
+def anonymize(
+    photo: Annotated[Path, Argument(help="A photo, or a folder of photos.")],
+    output: Into,
+    overwrite: o.Overwrite = False,
+    server: o.Server = None,
+    pack: o.PackName = None,
+    data: o.Data = None,
+) -> None:
+    """Replace every face with one that does not exist."""
+    from afs import folders, sheets
+    from afs.engine import Cast
+    from afs_models.imaging.encode import format_of
+
+    if photo.is_dir():
+        work, engine, cast = (
+            folders.FolderRun(photo, output, ["anonymize"]),
+            o.open_engine(server, pack, data),
+            Cast(),
+        )
+        folders.report(work.run(lambda path, format: engine.anonymize(path, cast, format=format), jobs=1))
+        return
+    o.check_outputs([output], [photo], overwrite)
+    format = format_of(output)
+    result = o.open_engine(server, pack, data).anonymize(photo, format=format)
+    result.save(output)
+    sheets.describe(result, output)

@@ -1,0 +1,100 @@
+"""Commands that run the service, the playground and the benchmark."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from afs.cli import options as o
+from afs.errors import extra
+
+app = o.group()
+
+
+@app.command()
+def serve(
+    port: Annotated[int | None, Option(help="For gRPC, on every interface.  [default: 9000]")] = None,
+    metrics_port: Annotated[int | None, Option(help="For Prometheus.")] = None,
+    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None,
+    pack: o.PackName = None,
+    data: o.Data = None,
+) -> None:
+    """Run the gRPC service on this machine, until Ctrl-C."""
+    from afs.settings import read_settings
+
+    settings = read_settings(config, port=port, metrics_port=metrics_port, pack=pack, data=data)
+    with suppress(KeyboardInterrupt), extra("serve"):
+        from afs.serve.embedded import serving
+
+        with serving(settings):
+            print(f"AFS is ready on localhost:{settings.port}", flush=True)
+            while True:
+                signal.pause()
+
+
+@app.command()
+def demo(output: o.Out = Path("out/demo.png")) -> None:
+    """Start the service, swap two generated portraits through it, write a sheet, and stop."""
+    from tempfile import TemporaryDirectory
+
+    import afs
+    from afs import sheets
+    from afs.settings import read_settings
+    from afs.tokens import Tenants
+    from afs_models.imaging.encode import format_of
+
+    format_of(output)
+    with extra("serve"), TemporaryDirectory() as scratch:
+        from afs.serve.embedded import free_port, serving
+
+        settings = read_settings(port=free_port(), data=scratch)
+        token = Tenants(settings).first_token()
+        with serving(settings), afs.connect(f"localhost:{settings.port}", token=token) as engine:
+            source, target = Path(scratch, "source.jpg"), Path(scratch, "target.jpg")
+            for seed, path in zip(sheets.DEMO_SEEDS, (source, target), strict=True):
+                engine.sample(seed, format="jpeg").save(path)
+            result = engine.swap(source, target)
+            sheets.save(
+                engine, [[("source", source), ("target", target), ("swap", result)]], output, cell=512
+            )
+    sheets.describe(result, output)
+
+
+@app.command()
+def ui(
+    port: int = 7860,
+    host: Annotated[
+        str, Option(help="The page has no login, so think before you change this.")
+    ] = "127.0.0.1",
+    server: o.Server = None,
+    pack: o.PackName = None,
+    data: o.Data = None,
+) -> None:
+    """Open a playground in the browser."""
+    with extra("ui"):
+        from afs.ui import run
+
+        run(o.open_engine(server, pack, data), host, port)
+
+
+@app.command()
+def bench(
+    rounds: Annotated[int, Option(min=1, help="Timed calls of each kind.")] = 10,
+    concurrency: Annotated[
+        list[int] | None, Option(min=1, max=256, help="Callers at once.  [default: 1, 4, 16]")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write the figures as JSON.")] = None,
+    server: o.Server = None,
+    pack: o.PackName = None,
+) -> None:
+    """Time every operation, in this process or against a server."""
+    import json
+
+    from afs.bench import benchmark
+    from afs_models.files import write_whole
+
+    figures = benchmark(o.open_engine(server, pack), rounds, concurrency or [1, 4, 16])
+    if output:
+        write_whole(output, json.dumps(figures, indent=2).encode())

@@ -1,0 +1,120 @@
+"""Commands for researchers: train a pack, and evaluate one."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from afs.cli import options as o
+from afs.errors import extra
+from afs_models.errors import InvalidInputError
+
+app = o.group()
+
+
+def _weights(texts: list[str]) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in (text.split("=") for text in texts)}
+    except ValueError:
+        raise InvalidInputError("a weight looks like feature=3.5") from None
+
+
+@app.command()
+def train(
+    name: Annotated[str, Argument(help="Of the run, and of the pack that it makes.")],
+    preset: Annotated[
+        str, Option(help="paper trains h; compact trains the compact encoder and h.")
+    ] = "paper",
+    photos: Annotated[
+        Path | None, Option(help="A folder to learn from. By default, generated faces.")
+    ] = None,
+    aligned: o.Aligned = False,
+    samples: Annotated[int | None, Option(help="How many faces to generate.")] = None,
+    weight: Annotated[list[str] | None, Option(metavar="LOSS=WEIGHT", help="Repeat for several.")] = None,
+    layer: Annotated[str | None, Option(help="The feature loss's layer, such as convs.5.")] = None,
+    epochs: float | None = None,
+    steps: Annotated[int | None, Option(min=1, help="Takes the place of --epochs.")] = None,
+    batch: Annotated[int | None, Option(help="Pairs for each worker.")] = None,
+    rate: float | None = None,
+    preview_steps: Annotated[
+        int | None, Option(min=20, help="For the compact preset's quick renderer.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0)] = None,
+    workers: Annotated[int, Option(min=1)] = 1,
+    threads: Annotated[int, Option(min=1, help="CPUs for each worker.")] = 2,
+    gpu: Annotated[bool, Option("--gpu", help="Give each worker a GPU.")] = False,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A running Ray, such as auto.")] = None,
+    checkpoint_every: Annotated[int, Option(min=1, metavar="STEPS")] = 250,
+    resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
+    metrics_port: Annotated[int | None, Option(help="For Prometheus.")] = None,
+    pack: o.PackName = None,
+    data: o.Data = None,
+) -> None:
+    """Train on Ray Train, and make a pack of the result."""
+    from afs.settings import read_settings
+    from afs.train.run import Run
+    from afs_models.training.recipe import PRESETS
+
+    if preset not in PRESETS:
+        raise InvalidInputError(f"the preset is one of {', '.join(PRESETS)}")
+    recipe = PRESETS[preset].changed(
+        _weights(weight or []),
+        samples=samples,
+        layer=layer,
+        epochs=epochs,
+        steps=steps,
+        batch=batch,
+        rate=rate,
+        preview_steps=preview_steps,
+        seed=seed,
+    )
+    settings = read_settings(pack=pack, data=data, metrics_port=metrics_port)
+    run = Run(
+        name, recipe, settings, photos and photos.absolute(), aligned, workers, gpu, threads, checkpoint_every
+    )
+    with extra("train"):
+        from afs.train import launch
+
+        launch.train(run, cluster, resume)
+    print(f"trained; use it with --pack {name}")
+
+
+@app.command()
+def evaluate(
+    folder: Path,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A folder for report.json and report.html.")
+    ] = Path("evaluation"),
+    pairs: Annotated[int, Option(min=2)] = 100,
+    chains: Annotated[int, Option(min=1, help="Chains of ten swaps.")] = 5,
+    person: Annotated[
+        str, Option(metavar="REGEX", help="The part of a photo's path that names its person.")
+    ] = ".*",
+    arcface: Annotated[Path | None, Option(help="model_ir_se50.pth, unless the pack holds it.")] = None,
+    hopenet: Annotated[Path | None, Option(help="hopenet_robust_alpha1.pkl")] = None,
+    inception: Annotated[
+        Path | None, Option(help="torch-fidelity's weights-inception-2015-12-05 file.")
+    ] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    aligned: o.Aligned = False,
+    composite: o.Composite = True,
+    pack: o.PackName = None,
+) -> None:
+    """Swap pairs of FOLDER's photos, and measure identity, expression, pose and FID."""
+    import afs
+
+    with extra("train"):
+        from afs.evaluation import Evaluation
+        from afs_models.evaluation import report
+        from afs_models.evaluation.instruments import Instruments
+
+    engine = afs.load(pack)
+    instruments = Instruments.choose(engine.pack, arcface, hopenet, inception)
+    evaluation = Evaluation(
+        engine, instruments, folder, person, seed, {"aligned": aligned, "composite": composite}
+    )
+    findings = evaluation.run(pairs, chains)
+    report.write(findings, output)
+    for figure in findings.figures:
+        print(f"{figure.name}\t{figure.value:.3f}\t{figure.network}")
+    print(output / "report.html")

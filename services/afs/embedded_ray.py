@@ -1,0 +1,71 @@
+"""A Ray of this machine alone, which contacts no other host and ends with its block."""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from afs_models import limits
+
+# Ray reads these when it is imported, in each of its processes. The chart sets the same.
+SERVE_ENVIRONMENT = {
+    "RAY_SERVE_GRPC_MAX_MESSAGE_SIZE": str(limits.REQUEST_BYTES),
+    "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(limits.REQUEST_BYTES),
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_AUTH_SKIP_METRICS": "1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+
+
+@contextmanager
+def private_environment() -> Iterator[Path]:
+    """Set the variables under which Ray is safe to start, and give it a folder of its own.
+
+    Ray asks cloud metadata addresses about its host unless its home holds a bootstrap file. So it
+    gets a home that does, which also keeps it from writing to the user's.
+    """
+    before = dict(os.environ)
+    with TemporaryDirectory(prefix="afs", dir="/tmp") as home:  # short, as sockets' paths must be
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        os.environ.update(
+            SERVE_ENVIRONMENT,
+            HOME=home,
+            RAY_AUTH_MODE="token",
+            RAY_AUTH_TOKEN=secrets.token_hex(32),
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # despite its name: keep to 127.0.0.1
+            RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0",
+            RAY_DEDUP_LOGS="0",
+            PYTHONWARNINGS="ignore::DeprecationWarning",
+        )
+        try:
+            yield Path(home)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+@contextmanager
+def embedded_ray(cpus: float, metrics_port: int | None, **options: Any) -> Iterator[None]:
+    """`cpus` is what the work will ask for. A machine with fewer shares the ones that it has."""
+    with private_environment() as home:
+        import ray  # only now that its variables are set
+
+        try:
+            ray.init(
+                address="local",
+                num_cpus=max(int(cpus + 0.999), 1),
+                include_dashboard=False,
+                object_store_memory=2**28,
+                logging_level=logging.WARNING,
+                _node_ip_address="127.0.0.1",
+                _temp_dir=str(home),
+                _metrics_export_port=metrics_port,
+                **options,
+            )
+            yield
+        finally:
+            ray.shutdown()

@@ -1,0 +1,1 @@
+"""The gateway and the three stages as Ray Serve deployments."""

@@ -1,0 +1,75 @@
+"""A deployment for each stage. It adds batching and metrics, and nothing else."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from ray import serve
+from ray._private.utils import get_num_cpus
+from ray.serve import metrics
+
+from afs.serve.observe import SECONDS, failure
+from afs.settings import Settings, Stage
+from afs.storage.models import pack_of
+from afs_models.errors import AfsError
+from afs_models.safeguards.credentials import Credentials
+
+
+def each_or_error(stage: Callable[[Sequence[Any]], list[Any]], jobs: Sequence[Any]) -> list[Any]:
+    """Failures come back as values, and only to the job that caused them."""
+    try:
+        return stage(jobs)
+    except Exception as error:
+        if len(jobs) == 1:
+            return [failure(error)]
+    return [each_or_error(stage, [job])[0] for job in jobs]
+
+
+def _load(name: str, settings: Settings, own: Stage) -> Any:
+    # Imported here, so that the gateway and the process that builds the graph stay without torch.
+    import cv2
+    import torch
+
+    from afs_models.packs.pack import Pack
+    from afs_models.stages.inversion import Inversion
+    from afs_models.stages.style import Style
+    from afs_models.stages.synthesis import Synthesis
+
+    cores = int(get_num_cpus())  # the container's, where it has a limit
+    threads = own.threads or (1 if name == "style" else math.ceil(own.cpus) if own.cpus >= 1 else cores)
+    torch.set_num_threads(threads)
+    cv2.setNumThreads(threads)
+    pack = Pack(pack_of(settings), settings.models, "cuda" if own.gpus else "cpu", settings.precision)
+    stage: Inversion | Style | Synthesis
+    if name == "synthesis":
+        stage = Synthesis(pack, Credentials.read(settings.c2pa_certificate, settings.c2pa_key))
+    else:
+        stage = Inversion(pack) if name == "inversion" else Style(pack)
+    stage.warm_up()
+    return stage
+
+
+class StageReplica:
+    def __init__(self, name: str, settings: Settings) -> None:
+        own: Stage = getattr(settings, name)
+        self.worker = ThreadPoolExecutor(1)  # leaves the event loop free to queue and to cancel
+        self.stage = self.worker.submit(_load, name, settings, own).result()
+        self.run.set_max_batch_size(own.batch_size)  # type: ignore[attr-defined]
+        self.run.set_batch_wait_timeout_s(own.batch_wait)  # type: ignore[attr-defined]
+        self.seconds = metrics.Histogram("afs_stage_seconds", "Time that a batch takes.", SECONDS)
+        self.batch = metrics.Histogram("afs_batch_size", "Jobs in a batch.", [1, 2, 4, 8, 16, 32, 64])
+
+    @serve.batch
+    async def run(self, jobs: list[Any]) -> list[Any | AfsError]:
+        start = time.perf_counter()
+        results = await asyncio.wrap_future(self.worker.submit(each_or_error, self.stage, jobs))
+        self.seconds.observe(time.perf_counter() - start)
+        self.batch.observe(len(jobs))
+        return results
+
+    async def warm(self) -> bool:
+        """A replica answers only once its models are loaded and have run."""
+        return True

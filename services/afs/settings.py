@@ -1,0 +1,127 @@
+"""All configuration. This is the one file that reads the environment."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import platformdirs
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from afs_models.errors import InvalidInputError
+
+ENVIRONMENT = SettingsConfigDict(
+    env_prefix="AFS_", env_nested_delimiter="__", env_ignore_empty=True, hide_input_in_errors=True
+)
+
+
+class Replicas(BaseModel):
+    """How one deployment scales, and what each of its replicas holds."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    min_replicas: int = Field(default=1, ge=1)
+    max_replicas: int = Field(default=1, ge=1)
+    target_requests: float = Field(default=2, gt=0)  # in hand for each replica, above which one is added
+    upscale_delay: float = Field(default=10, ge=0)
+    downscale_delay: float = Field(default=300, ge=0)
+    cpus: float = Field(default=0.25, ge=0)
+    resources: dict[str, float] = {}  # Ray's custom resources, which tie a stage to its own nodes
+
+    @model_validator(mode="after")
+    def _range(self) -> Self:
+        if "max_replicas" not in self.model_fields_set:
+            self.max_replicas = self.min_replicas
+        if self.max_replicas < self.min_replicas:
+            raise ValueError("max_replicas is below min_replicas")
+        return self
+
+
+class Stage(Replicas):
+    gpus: float = Field(default=0, ge=0, le=1)
+    batch_size: int = Field(default=4, ge=1)
+    batch_wait: float = Field(default=0, ge=0)  # seconds; at 0, a batch is what queued during the last one
+    threads: int | None = Field(default=None, ge=1)  # by default its CPUs, or all the node's for a fraction
+
+
+class Gateway(Replicas):
+    target_requests: float = Field(default=32, gt=0)
+    max_requests: int = Field(default=48, ge=1)  # in hand for each replica, above which calls are refused
+
+
+class S3(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    endpoint: str = Field(pattern=r"^https?://[^/@]+/?$")
+    bucket: str = Field(default="afs", pattern=r"^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$")
+    region: str = "us-east-1"
+
+
+class Settings(BaseSettings):
+    """Safe to show and to send to replicas: secrets are apart, in `Secrets`."""
+
+    model_config = ENVIRONMENT | SettingsConfigDict(extra="forbid")
+
+    pack: str = "compact"
+    models: Path = Field(default_factory=lambda: platformdirs.user_cache_path("afs") / "models")
+    data: Path = Field(default_factory=lambda: platformdirs.user_data_path("afs"))
+    s3: S3 | None = None  # takes the place of `data`
+    models_from_store: bool = False
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    c2pa_certificate: Path | None = None
+    c2pa_key: Path | None = None
+    token_file: Path = Field(default_factory=lambda: platformdirs.user_config_path("afs") / "token")
+
+    port: int = Field(default=9000, ge=1, le=65535)
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)
+    gateway: Gateway = Gateway()
+    inversion: Stage = Stage()
+    style: Stage = Stage()
+    synthesis: Stage = Stage()
+
+    @field_validator("models", "data", "token_file", "c2pa_certificate", "c2pa_key")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        """Replicas have another working folder and another home."""
+        return path and path.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _credentials(self) -> Self:
+        if (self.c2pa_certificate is None) != (self.c2pa_key is None):
+            raise ValueError("c2pa_certificate and c2pa_key go together")
+        return self
+
+
+class Secrets(BaseSettings):
+    model_config = ENVIRONMENT
+
+    token: SecretStr | None = None
+    tenants: dict[str, SecretStr] = {}  # name -> token
+    s3_access_key: str | None = Field(default=None, validation_alias="AWS_ACCESS_KEY_ID")
+    s3_secret_key: SecretStr | None = Field(default=None, validation_alias="AWS_SECRET_ACCESS_KEY")
+
+
+def read_settings(file: Path | None = None, **given: Any) -> Settings:
+    """What is `given` comes before the file (`AFS_CONFIG` by default), and that before variables."""
+    named = file or os.environ.get("AFS_CONFIG")
+    try:
+        stated = (yaml.safe_load(Path(named).read_bytes()) if named else None) or {}
+        if not isinstance(stated, dict):
+            raise InvalidInputError(f"{named} must hold `name: value` lines")
+        Secrets()
+        return Settings(**stated | {name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors())
+        raise InvalidInputError(f"bad settings: {'; '.join(problems)}") from error
+    except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
+        raise InvalidInputError(f"cannot read the settings: {' '.join(str(error).split())}") from error

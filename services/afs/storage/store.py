@@ -1,0 +1,43 @@
+"""The interface of a store."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+from afs_models.packs.manifest import checked_name
+
+
+def checked_key(key: str) -> str:
+    """No key can reach outside its prefix, since every part of it is a plain name."""
+    for part in key.split("/"):
+        checked_name(part.removesuffix(".safetensors").removesuffix(".json"), "a name in the store")
+    return key
+
+
+class Store(ABC):
+    """Writes are whole and durable once they return. Reading what is absent is a `NotFoundError`."""
+
+    @abstractmethod
+    def create(self) -> None:
+        """Make the bucket or folder, unless it exists."""
+
+    @abstractmethod
+    def get(self, key: str) -> bytes: ...
+
+    @abstractmethod
+    def put(self, key: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def delete(self, key: str) -> None: ...
+
+    @abstractmethod
+    def keys(self, prefix: str, after: str = "") -> Iterator[str]:
+        """The keys below `prefix/` that sort after `after`, in order."""
+
+    def put_folder(self, prefix: str, folder: Path) -> None:
+        for file in sorted(folder.iterdir()):
+            self.put(f"{prefix}/{file.name}", file.read_bytes())
+
+    def get_folder(self, prefix: str, folder: Path) -> None:
+        for key in self.keys(prefix):
+            (folder / key.rpartition("/")[2]).write_bytes(self.get(key))

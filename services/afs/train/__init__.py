@@ -1,0 +1,1 @@
+"""Ray Train around `afs_models.training`."""

@@ -1,0 +1,1 @@
+"""Generated from protos/afs/v1 by `make stubs`."""

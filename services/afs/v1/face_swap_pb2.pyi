@@ -1,0 +1,368 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ImageFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    IMAGE_FORMAT_UNSPECIFIED: _ClassVar[ImageFormat]
+    IMAGE_FORMAT_PNG: _ClassVar[ImageFormat]
+    IMAGE_FORMAT_JPEG: _ClassVar[ImageFormat]
+    IMAGE_FORMAT_WEBP: _ClassVar[ImageFormat]
+    IMAGE_FORMAT_TIFF: _ClassVar[ImageFormat]
+
+class Part(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    PART_UNSPECIFIED: _ClassVar[Part]
+    PART_IDENTITY: _ClassVar[Part]
+    PART_STYLE: _ClassVar[Part]
+IMAGE_FORMAT_UNSPECIFIED: ImageFormat
+IMAGE_FORMAT_PNG: ImageFormat
+IMAGE_FORMAT_JPEG: ImageFormat
+IMAGE_FORMAT_WEBP: ImageFormat
+IMAGE_FORMAT_TIFF: ImageFormat
+PART_UNSPECIFIED: Part
+PART_IDENTITY: Part
+PART_STYLE: Part
+
+class Latent(_message.Message):
+    __slots__ = ("code", "space", "embedding")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
+    EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    code: bytes
+    space: str
+    embedding: bytes
+    def __init__(self, code: _Optional[bytes] = ..., space: _Optional[str] = ..., embedding: _Optional[bytes] = ...) -> None: ...
+
+class Input(_message.Message):
+    __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "label")
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    LATENT_FIELD_NUMBER: _ClassVar[int]
+    FACE_ID_FIELD_NUMBER: _ClassVar[int]
+    FACE_INDEX_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    ALL_FACES_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    image: bytes
+    latent: Latent
+    face_id: str
+    face_index: int
+    reference: bytes
+    all_faces: bool
+    label: str
+    def __init__(self, image: _Optional[bytes] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., face_id: _Optional[str] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., all_faces: _Optional[bool] = ..., label: _Optional[str] = ...) -> None: ...
+
+class WeightedInput(_message.Message):
+    __slots__ = ("input", "weight")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    weight: float
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., weight: _Optional[float] = ...) -> None: ...
+
+class Options(_message.Message):
+    __slots__ = ("format", "aligned", "skip_compositing", "return_matte", "identity_scale", "style_scale")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    SKIP_COMPOSITING_FIELD_NUMBER: _ClassVar[int]
+    RETURN_MATTE_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_SCALE_FIELD_NUMBER: _ClassVar[int]
+    STYLE_SCALE_FIELD_NUMBER: _ClassVar[int]
+    format: ImageFormat
+    aligned: bool
+    skip_compositing: bool
+    return_matte: bool
+    identity_scale: float
+    style_scale: float
+    def __init__(self, format: _Optional[_Union[ImageFormat, str]] = ..., aligned: _Optional[bool] = ..., skip_compositing: _Optional[bool] = ..., return_matte: _Optional[bool] = ..., identity_scale: _Optional[float] = ..., style_scale: _Optional[float] = ...) -> None: ...
+
+class Box(_message.Message):
+    __slots__ = ("left", "top", "right", "bottom")
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    left: int
+    top: int
+    right: int
+    bottom: int
+    def __init__(self, left: _Optional[int] = ..., top: _Optional[int] = ..., right: _Optional[int] = ..., bottom: _Optional[int] = ...) -> None: ...
+
+class Face(_message.Message):
+    __slots__ = ("index", "box", "likeness", "latent")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    LIKENESS_FIELD_NUMBER: _ClassVar[int]
+    LATENT_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    box: Box
+    likeness: float
+    latent: Latent
+    def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., likeness: _Optional[float] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ...) -> None: ...
+
+class Result(_message.Message):
+    __slots__ = ("image", "format", "faces", "matte", "source_type", "signed", "blurred")
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    MATTE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_TYPE_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_FIELD_NUMBER: _ClassVar[int]
+    BLURRED_FIELD_NUMBER: _ClassVar[int]
+    image: bytes
+    format: ImageFormat
+    faces: _containers.RepeatedCompositeFieldContainer[Face]
+    matte: bytes
+    source_type: str
+    signed: bool
+    blurred: _containers.RepeatedCompositeFieldContainer[Box]
+    def __init__(self, image: _Optional[bytes] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., matte: _Optional[bytes] = ..., source_type: _Optional[str] = ..., signed: _Optional[bool] = ..., blurred: _Optional[_Iterable[_Union[Box, _Mapping]]] = ...) -> None: ...
+
+class SwapRequest(_message.Message):
+    __slots__ = ("source", "target", "options")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    source: Input
+    target: Input
+    options: Options
+    def __init__(self, source: _Optional[_Union[Input, _Mapping]] = ..., target: _Optional[_Union[Input, _Mapping]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class SwapResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class MixRequest(_message.Message):
+    __slots__ = ("identities", "styles", "options")
+    IDENTITIES_FIELD_NUMBER: _ClassVar[int]
+    STYLES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    identities: _containers.RepeatedCompositeFieldContainer[WeightedInput]
+    styles: _containers.RepeatedCompositeFieldContainer[WeightedInput]
+    options: Options
+    def __init__(self, identities: _Optional[_Iterable[_Union[WeightedInput, _Mapping]]] = ..., styles: _Optional[_Iterable[_Union[WeightedInput, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class MixResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class ChainRequest(_message.Message):
+    __slots__ = ("source", "targets", "options")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    source: Input
+    targets: _containers.RepeatedCompositeFieldContainer[Input]
+    options: Options
+    def __init__(self, source: _Optional[_Union[Input, _Mapping]] = ..., targets: _Optional[_Iterable[_Union[Input, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class ChainResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class DecomposeRequest(_message.Message):
+    __slots__ = ("input", "options")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    options: Options
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class DecomposeResponse(_message.Message):
+    __slots__ = ("reconstruction", "identity", "style")
+    RECONSTRUCTION_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
+    STYLE_FIELD_NUMBER: _ClassVar[int]
+    reconstruction: Result
+    identity: Result
+    style: Result
+    def __init__(self, reconstruction: _Optional[_Union[Result, _Mapping]] = ..., identity: _Optional[_Union[Result, _Mapping]] = ..., style: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class Move(_message.Message):
+    __slots__ = ("part", "index", "sigmas")
+    PART_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    SIGMAS_FIELD_NUMBER: _ClassVar[int]
+    part: Part
+    index: int
+    sigmas: float
+    def __init__(self, part: _Optional[_Union[Part, str]] = ..., index: _Optional[int] = ..., sigmas: _Optional[float] = ...) -> None: ...
+
+class EditRequest(_message.Message):
+    __slots__ = ("input", "moves", "options")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    moves: _containers.RepeatedCompositeFieldContainer[Move]
+    options: Options
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class EditResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class InvertRequest(_message.Message):
+    __slots__ = ("input", "aligned")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    aligned: bool
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., aligned: _Optional[bool] = ...) -> None: ...
+
+class InvertResponse(_message.Message):
+    __slots__ = ("faces",)
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    faces: _containers.RepeatedCompositeFieldContainer[Face]
+    def __init__(self, faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ...) -> None: ...
+
+class SampleRequest(_message.Message):
+    __slots__ = ("seed", "truncation", "options")
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    TRUNCATION_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    seed: int
+    truncation: float
+    options: Options
+    def __init__(self, seed: _Optional[int] = ..., truncation: _Optional[float] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class SampleResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class Alias(_message.Message):
+    __slots__ = ("person", "seed")
+    PERSON_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    person: bytes
+    seed: int
+    def __init__(self, person: _Optional[bytes] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class AnonymizeRequest(_message.Message):
+    __slots__ = ("input", "aliases", "options")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    aliases: _containers.RepeatedCompositeFieldContainer[Alias]
+    options: Options
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class AnonymizeResponse(_message.Message):
+    __slots__ = ("result", "new_aliases")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    NEW_ALIASES_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    new_aliases: _containers.RepeatedCompositeFieldContainer[Alias]
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ..., new_aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ...) -> None: ...
+
+class ListDirectionsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Direction(_message.Message):
+    __slots__ = ("part", "index", "share")
+    PART_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    part: Part
+    index: int
+    share: float
+    def __init__(self, part: _Optional[_Union[Part, str]] = ..., index: _Optional[int] = ..., share: _Optional[float] = ...) -> None: ...
+
+class ListDirectionsResponse(_message.Message):
+    __slots__ = ("directions",)
+    DIRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    directions: _containers.RepeatedCompositeFieldContainer[Direction]
+    def __init__(self, directions: _Optional[_Iterable[_Union[Direction, _Mapping]]] = ...) -> None: ...
+
+class StoredFace(_message.Message):
+    __slots__ = ("id", "display_name", "latent", "create_time", "expire_time")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
+    LATENT_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    display_name: str
+    latent: Latent
+    create_time: _timestamp_pb2.Timestamp
+    expire_time: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., display_name: _Optional[str] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class CreateFaceRequest(_message.Message):
+    __slots__ = ("input", "display_name", "ttl", "request_id", "aligned")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
+    TTL_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    display_name: str
+    ttl: _duration_pb2.Duration
+    request_id: str
+    aligned: bool
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., display_name: _Optional[str] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., aligned: _Optional[bool] = ...) -> None: ...
+
+class CreateFaceResponse(_message.Message):
+    __slots__ = ("face",)
+    FACE_FIELD_NUMBER: _ClassVar[int]
+    face: StoredFace
+    def __init__(self, face: _Optional[_Union[StoredFace, _Mapping]] = ...) -> None: ...
+
+class GetFaceRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetFaceResponse(_message.Message):
+    __slots__ = ("face",)
+    FACE_FIELD_NUMBER: _ClassVar[int]
+    face: StoredFace
+    def __init__(self, face: _Optional[_Union[StoredFace, _Mapping]] = ...) -> None: ...
+
+class ListFacesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListFacesResponse(_message.Message):
+    __slots__ = ("faces", "next_page_token")
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    faces: _containers.RepeatedCompositeFieldContainer[StoredFace]
+    next_page_token: str
+    def __init__(self, faces: _Optional[_Iterable[_Union[StoredFace, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DeleteFaceRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class DeleteFaceResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
