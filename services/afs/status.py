@@ -42,6 +42,9 @@ def from_failure(failure: grpc.RpcError, address: str) -> AfsError:
     status, info = rpc_status.from_call(failure), error_details_pb2.ErrorInfo()
     if status and any(detail.Unpack(info) for detail in status.details):
         return BY_REASON.get(info.reason, AfsError)(status.message)
+    reason, _, message = (failure.details() or "").partition(": ")  # as a stream gives them
+    if reason in BY_REASON:
+        return BY_REASON[reason](message)
     match failure.code():  # not from our gateway, but from gRPC or from Ray's proxy before it
         case Code.DEADLINE_EXCEEDED:
             return errors.DeadlineError(f"{address} did not answer in time; allow a longer timeout")

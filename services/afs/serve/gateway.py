@@ -60,6 +60,9 @@ class Gateway:
         with self._observed("Chain", grpc_context), self._admitted(grpc_context) as service:
             async for response in service.Chain(request):
                 yield response
+            return
+        # Serve ends a stream with a status only if we raise, and then sends no trailers.
+        raise AfsError("the stream ended with the status that the caller was given")
 
     @contextmanager
     def _admitted(self, context: RayServegRPCContext) -> Iterator[Service]:
@@ -86,7 +89,7 @@ class Gateway:
             error, cancelled = failure(caught), False
             status = to_status(error)
             context.set_code(status.code)
-            context.set_details(status.details)
+            context.set_details(f"{error.reason}: {error}" if method == "Chain" else status.details)
             context.set_trailing_metadata(list(status.trailing_metadata))  # type: ignore[arg-type]
         finally:
             self.metrics.ended(method, time.perf_counter() - start, error, cancelled)

@@ -29,7 +29,7 @@ class FaceSwapServiceStub:
     """Face swapping as arithmetic on StyleGAN's W+ codes.
 
     Each call needs the metadata `authorization: Bearer TOKEN`, and is safe to retry. A failure
-    carries a google.rpc.ErrorInfo whose reason is stable.
+    carries a google.rpc.ErrorInfo whose reason is stable; in Chain, the reason starts the message.
     """
 
     def __init__(self, channel):
@@ -109,7 +109,7 @@ class FaceSwapServiceServicer:
     """Face swapping as arithmetic on StyleGAN's W+ codes.
 
     Each call needs the metadata `authorization: Bearer TOKEN`, and is safe to retry. A failure
-    carries a google.rpc.ErrorInfo whose reason is stable.
+    carries a google.rpc.ErrorInfo whose reason is stable; in Chain, the reason starts the message.
     """
 
     def Swap(self, request, context):
@@ -280,7 +280,7 @@ class FaceSwapService:
     """Face swapping as arithmetic on StyleGAN's W+ codes.
 
     Each call needs the metadata `authorization: Bearer TOKEN`, and is safe to retry. A failure
-    carries a google.rpc.ErrorInfo whose reason is stable.
+    carries a google.rpc.ErrorInfo whose reason is stable; in Chain, the reason starts the message.
     """
 
     @staticmethod
