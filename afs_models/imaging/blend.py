@@ -12,7 +12,7 @@ from afs_models.imaging.tensors import to_tensor
 
 Levels = NDArray[np.float32]  # (height, width, 3), on the scale of 8-bit pixels
 PORES = 0.002  # of the aligned frame's side
-FAINT = 7.0  # levels. Texture is fainter than this; the edges of features are stronger
+FAINT = 12.0  # levels. Texture is fainter than this; the edges of features are stronger
 
 
 def relight(face: Pixels, target: Pixels, matte: Matte, side: float) -> Levels:
@@ -23,11 +23,18 @@ def relight(face: Pixels, target: Pixels, matte: Matte, side: float) -> Levels:
     return levels
 
 
-def _texture(picture: Levels, side: float) -> Levels:
-    fine = picture - cv2.GaussianBlur(picture, (0, 0), max(PORES * side, 0.6))
-    return np.asarray(fine / (1 + np.square(np.square(fine / (2 * FAINT)))), np.float32)
+def _fine(picture: Levels, side: float) -> Levels:
+    return np.asarray(picture - cv2.GaussianBlur(picture, (0, 0), max(PORES * side, 0.6)), np.float32)
 
 
-def with_texture(face: Levels, target: Pixels, side: float) -> Levels:
-    """Give the face the target's pores and grain, so that it matches the skin around it."""
-    return face + _texture(target.astype(np.float32), side) - 0.5 * _texture(face, side)
+def with_texture(face: Levels, target: Pixels, matte: Matte, side: float) -> Levels:
+    """Give the face the target's pores, grain and focus, so that it matches the skin around it."""
+    drawn, real = _fine(face, side), _fine(target.astype(np.float32), side)
+    # Edges keep their drawn place but are no sharper than the target's. Texture is the target's.
+    sharpness = [float((np.abs(fine[..., 1]) * matte).sum()) + 1e-3 for fine in (real, drawn)]
+    edges = drawn * (1 - 0.7 * _faintness(drawn)) * min(sharpness[0] / sharpness[1], 1)
+    return face - drawn + edges + real * _faintness(real)
+
+
+def _faintness(fine: Levels) -> Matte:
+    return np.asarray(1 / (1 + np.square(np.square(fine[..., 1:2] / FAINT))), np.float32)

@@ -10,6 +10,8 @@ import torch
 from afs_models.imaging.blend import relight, with_texture
 from afs_models.imaging.canvas import Canvas, Patch, shrunk
 from afs_models.imaging.geometry import CORNERS, Pixels, Points, Square, bounds
+from afs_models.imaging.glasses import glasses_matte
+from afs_models.imaging.hands import HandFinder, hands_matte
 from afs_models.imaging.landmarks import OVAL, ffhq_square
 from afs_models.imaging.matte import Matte, feathered, openings, skin_matte
 from afs_models.imaging.mesh import MeshFitter
@@ -32,21 +34,23 @@ def _window(points: Points, margin: float) -> Window:
 class MeshPaster:
     """For frames that follow the target only roughly: bend them on, and keep its eyes and teeth."""
 
-    def __init__(self, fitter: MeshFitter) -> None:
-        self.fitter = fitter
+    def __init__(self, fitter: MeshFitter, hands: HandFinder) -> None:
+        self.fitter, self.hands = fitter, hands
 
     def plan(self, photo: Pixels, square: Square, mesh: Points) -> tuple[Window, Paste]:
         return _window(square.from_photo(mesh), margin=0.8), partial(self._paste, mesh)
 
     def _paste(self, mesh: Points, canvas: Canvas, frame: Pixels) -> None:
-        side = ffhq_square(mesh).side
+        square = ffhq_square(mesh)
+        side, hands = square.side, self.hands.find(canvas.pixels, square)
         patch = Patch(canvas, mesh[OVAL], min(SIDE / side, 1))
         mesh, target, side = patch.place(mesh), patch.pixels, side * patch.scale
         frame = shrunk(frame, 0.5 ** int(np.log2(SIDE / side) + 0.3))
         face = bend(frame, self.fitter.fit_aligned(frame)[0], mesh, target.shape)
         matte = skin_matte(mesh, target.shape) * (1 - openings(mesh, target.shape))
-        matte *= uncovered(face, target, mesh)
-        patch.paste(with_texture(relight(face, target, matte, side), target, side), matte)
+        matte *= uncovered(face, target, mesh) * (1 - glasses_matte(target, mesh))
+        matte *= 1 - hands_matte([patch.place(hand) for hand in hands], target.shape)
+        patch.paste(with_texture(relight(face, target, matte, side), target, matte, side), matte)
 
 
 class ParserPaster:

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-REACH = 0.06  # of the aligned frame's side: light varies more slowly than this, features faster
+REACH = 0.08  # of the aligned frame's side: light varies more slowly than this, features faster
 
 
 def match_lighting(face: Tensor, target: Tensor, weight: Tensor, side: float) -> Tensor:

@@ -8,7 +8,7 @@ from afs_models.imaging.geometry import Points
 from afs_models.imaging.landmarks import INNER_LIPS, LEFT_EYE, OVAL, RIGHT_EYE, ffhq_square
 
 Matte = NDArray[np.float32]  # (height, width), from 0 (keep) to 1 (replace)
-FEATHER = 0.045  # of the aligned frame's side, like all lengths here
+FEATHER = 0.04  # of the aligned frame's side, like all lengths here
 RIM = 0.003
 
 

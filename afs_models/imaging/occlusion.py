@@ -4,17 +4,19 @@ import cv2
 import numpy as np
 
 from afs_models.imaging.geometry import Pixels, Points
-from afs_models.imaging.landmarks import OUTER_LIPS, OVAL, ffhq_square
+from afs_models.imaging.landmarks import OVAL, ffhq_square
 from afs_models.imaging.matte import Matte, filled
 
 SIDE = 192  # the aligned frame's side at which the search runs
-FOREIGN = 20.0  # distance in CIELAB from anything that the drawn face shows nearby
+WEIGHTS = np.array([0.6, 1.3, 1.3], np.float32)  # lightness varies most on a bare face
+CRISP = 14.0  # the step at a cover's edge, which a shadow or a highlight lacks
+FOREIGN = 16.0  # distance in CIELAB from anything that the drawn face shows nearby
 
 
 def uncovered(face: Pixels, target: Pixels, mesh: Points) -> Matte:
     """1 where the target shows its face, and 0 where something covers it.
 
-    A cover has a colour that the drawn face lacks there, and reaches in from the face's edge.
+    A cover has a colour that the drawn face lacks there and a crisp edge, and reaches in from the face's edge.
     """
     scale = min(SIDE / ffhq_square(mesh).side, 1)
     drawn, seen = (
@@ -27,16 +29,21 @@ def uncovered(face: Pixels, target: Pixels, mesh: Points) -> Matte:
     inside = filled([mesh[OVAL] * scale], seen.shape) > 0
     if not inside.any():
         return np.ones(target.shape[:2], np.float32)
-    drawn = drawn + np.median(seen[inside] - drawn[inside], 0)
     near = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    drawn = drawn + np.median(seen[inside] - drawn[inside], 0)
     beyond = np.maximum(seen - cv2.dilate(drawn, near), cv2.erode(drawn, near) - seen).clip(0)
-    distance = np.linalg.norm(beyond * [0.6, 1.3, 1.3], axis=2)
+    distance = np.linalg.norm(beyond * WEIGHTS, axis=2)
+    steps = np.linalg.norm(cv2.morphologyEx(seen, cv2.MORPH_GRADIENT, near) * WEIGHTS, axis=2)
 
-    _, regions = cv2.connectedComponents((inside & (distance > FOREIGN / 2)).astype(np.uint8))
-    rim = inside & (cv2.erode(inside.astype(np.uint8), near) == 0)
-    mouth = filled([mesh[OUTER_LIPS] * scale], seen.shape) > 0
-    strong = np.bincount(regions[(distance > FOREIGN) & ~mouth], minlength=regions.max() + 1)
-    covers = [n for n in np.unique(regions[rim]) if n and strong[n] >= 12]
+    count, regions = cv2.connectedComponents((inside & (distance > FOREIGN)).astype(np.uint8))
+    core = cv2.erode(inside.astype(np.uint8), near) > 0
+    border = core & (
+        cv2.morphologyEx(regions.astype(np.uint16), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
+    )
+    crispness = np.bincount(regions[border], steps[border], count) / np.bincount(
+        regions[border], None, count
+    ).clip(1)
+    covers = [n for n in np.unique(regions[inside & ~core]) if n and crispness[n] > CRISP]
     mask = cv2.morphologyEx(np.isin(regions, covers).astype(np.float32), cv2.MORPH_CLOSE, near)
     soft = cv2.GaussianBlur(cv2.dilate(mask, near), (0, 0), 1.2)
     return np.asarray(1 - np.minimum(1.3 * cv2.resize(soft, target.shape[1::-1]), 1), np.float32)

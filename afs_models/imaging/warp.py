@@ -16,10 +16,10 @@ from afs_models.imaging.landmarks import (
 )
 
 STEP = 6  # pixels between the places where the bend is computed
-STIFFNESS = 2e-4
+STIFFNESS = 1e-3
 PINNED = OVAL[::2] + LEFT_EYE[::2] + RIGHT_EYE[::2] + INNER_LIPS
 FREE = (BROWS[::2], NOSE)  # these keep the drawn shape, which carries identity
-FOLLOW = 0.5  # how far a free part moves towards the target's place
+FOLLOW = 0.35  # how far a free part moves towards the target's place
 
 
 def _kernel(a: NDArray[np.complex64], b: NDArray[np.complex64]) -> NDArray[np.float32]:

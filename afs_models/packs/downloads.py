@@ -19,6 +19,8 @@ MEDIAPIPE = Wheel(
     "mediapipe==0.10.21",
     {
         "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite": "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
+        "mediapipe/modules/palm_detection/palm_detection_lite.tflite": "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18",
+        "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite": "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
         "mediapipe/modules/face_landmark/face_landmark.tflite": "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
     },
 )
@@ -40,13 +42,16 @@ def mobile_stylegan(models: Path) -> Path:
     return cached(models / "mobile-stylegan-v1", convert) / "generator.safetensors"
 
 
+def mediapipe(models: Path, name: str) -> Path:
+    return cached(models / "mediapipe-v1", MEDIAPIPE.unpack) / f"{name}.tflite"
+
+
 def face_detector(models: Path) -> Path:
-    folder = cached(models / "mediapipe-v1", MEDIAPIPE.unpack)
-    return folder / "face_detection_full_range_sparse.tflite"
+    return mediapipe(models, "face_detection_full_range_sparse")
 
 
 def face_mesh(models: Path) -> Path:
-    return cached(models / "mediapipe-v1", MEDIAPIPE.unpack) / "face_landmark.tflite"
+    return mediapipe(models, "face_landmark")
 
 
 def nudity_screen(models: Path) -> Path:

@@ -9,6 +9,7 @@ from torch import nn
 
 from afs_models.errors import InvalidInputError
 from afs_models.imaging.detect import FaceFinder
+from afs_models.imaging.hands import HandFinder
 from afs_models.imaging.mesh import MeshFitter
 from afs_models.imaging.recognise import Recogniser
 from afs_models.networks.arcface import ArcFace
@@ -83,6 +84,10 @@ class Pack:
 
     def fitter(self) -> MeshFitter:
         return MeshFitter(downloads.face_mesh(self.models))
+
+    def hands(self) -> HandFinder:
+        names = ("palm_detection_lite", "hand_landmark_lite")
+        return HandFinder(*(downloads.mediapipe(self.models, name) for name in names))
 
     def screen(self) -> NudityScreen:
         return NudityScreen(downloads.nudity_screen(self.models))

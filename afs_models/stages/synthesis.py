@@ -29,7 +29,7 @@ class Synthesis:
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
         self.pack, self.credentials = pack, credentials
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
-        self.paster = MeshPaster(self.fitter) if pack.compact else ParserPaster(pack.parser())
+        self.paster = MeshPaster(self.fitter, pack.hands()) if pack.compact else ParserPaster(pack.parser())
 
     def __call__(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]:
         plans = [[self._plan(job, drawing) for drawing in job.drawings] for job in jobs]

@@ -46,6 +46,13 @@ def _loudness(features: Tensor) -> Tensor:
     return torch.linalg.vector_norm(features, dim=1).log()
 
 
+def _contrast(pictures: Tensor) -> Tensor:
+    """The strength of edges in each 16 px cell. Deep wrinkles and heavy brows please a recogniser."""
+    grey = (F.avg_pool2d(pictures.mean(1, keepdim=True), 2).clamp(min=-1) + 1.3).log()
+    edges = F.pad(grey.diff(dim=2), (0, 0, 0, 1)).square() + F.pad(grey.diff(dim=3), (0, 1)).square()
+    return (F.avg_pool2d(edges, 8) + 2e-4).log() / 2
+
+
 class JointObjective(Objective):
     def __init__(
         self,
@@ -144,7 +151,9 @@ class JointObjective(Objective):
         ]
         bent = F.grid_sample(pasted, frames.new_tensor(np.array(places)) * 2 / SIZE - 1, align_corners=False)
         blended = self._pasted(target.lerp(bent, matte), frames)
+        harsher = (_contrast(blended[INSIDE]) - _contrast(target)).relu()
         return blended, {
+            "contrast": harsher.square().mean(),
             "glasses": (rims(blended, points) - rims(frames, points)).square().mean(),
             "strain": strain.square().mean(),
             "expression": gaps.norm(dim=2).mean(),

@@ -15,7 +15,7 @@ def principal_axes(rows: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
     mean = rows.mean(0)
     variances, axes = torch.linalg.eigh(torch.cov((rows - mean).T.double()))
     widest = variances.argsort(descending=True)[:count]
-    return mean, axes.T[widest].float(), variances[widest].clamp(min=0).sqrt().float()
+    return mean, axes.T[widest].float(), variances[widest].clamp(min=1e-8).sqrt().float()
 
 
 def ridge(inputs: Tensor, outputs: Tensor, penalty: float) -> tuple[Tensor, Tensor]:

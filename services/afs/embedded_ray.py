@@ -1,13 +1,11 @@
 """A Ray of this machine alone, which contacts no other host and ends with its block."""
 
-import logging
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from afs_models import limits
 
@@ -22,7 +20,7 @@ SERVE_ENVIRONMENT = {
 
 
 @contextmanager
-def private_environment() -> Iterator[Path]:
+def private_environment() -> Iterator[None]:
     """Set the variables under which Ray is safe to start, and give it a folder of its own.
 
     Ray asks cloud metadata addresses about its host unless its home holds a bootstrap file. So it
@@ -34,6 +32,7 @@ def private_environment() -> Iterator[Path]:
         os.environ.update(
             SERVE_ENVIRONMENT,
             HOME=home,
+            RAY_TMPDIR=home,
             RAY_AUTH_MODE="token",
             RAY_AUTH_TOKEN=secrets.token_hex(32),
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # despite its name: keep to 127.0.0.1
@@ -42,16 +41,16 @@ def private_environment() -> Iterator[Path]:
             PYTHONWARNINGS="ignore::DeprecationWarning",
         )
         try:
-            yield Path(home)
+            yield
         finally:
             os.environ.clear()
             os.environ.update(before)
 
 
 @contextmanager
-def embedded_ray(cpus: float, metrics_port: int | None, **options: Any) -> Iterator[None]:
+def embedded_ray(cpus: float, metrics_port: int | None, log_level: str = "WARNING") -> Iterator[None]:
     """`cpus` is what the work will ask for. A machine with fewer shares the ones that it has."""
-    with private_environment() as home:
+    with private_environment():
         import ray  # only now that its variables are set
 
         try:
@@ -60,11 +59,9 @@ def embedded_ray(cpus: float, metrics_port: int | None, **options: Any) -> Itera
                 num_cpus=max(int(cpus + 0.999), 1),
                 include_dashboard=False,
                 object_store_memory=2**28,
-                logging_level=logging.WARNING,
+                logging_config=ray.LoggingConfig(log_level=log_level),
                 _node_ip_address="127.0.0.1",
-                _temp_dir=str(home),
                 _metrics_export_port=metrics_port,
-                **options,
             )
             yield
         finally:

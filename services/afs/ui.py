@@ -62,21 +62,26 @@ class Playground:
         with gr.Column(min_width=240, elem_id=name.lower().replace(" ", "-")):
             photo = gr.Image(label=name, type="filepath", image_mode=None, sources=["upload"], height=300)
             faces = gr.Gallery(label="Pick a face", columns=4, height=120, allow_preview=False, visible=False)
+            count = gr.Markdown()
             draw = gr.Button("Draw a generated face", size="sm")
 
         @plainly
-        def found(path: str | None) -> tuple[Chosen | None, gr.Gallery]:
+        def found(path: str | None) -> tuple[Chosen | None, gr.Gallery, str]:
             if not path:
-                return None, gr.Gallery(None, visible=False)
+                return None, gr.Gallery(None, visible=False), ""
             data = Path(path).read_bytes()
             seen, picture = self.engine.find(data), Photo.decode(data).image()
             crops = [picture.crop(face.box) for face in seen]
-            return Chosen(data, seen), gr.Gallery(crops, visible=len(seen) > 1, selected_index=0)
+            return (
+                Chosen(data, seen),
+                gr.Gallery(crops, visible=len(seen) > 1, selected_index=0),
+                f"Faces found: {len(seen)}",
+            )
 
         def picked(current: Chosen, event: gr.SelectData) -> Chosen:
             return replace(current, index=event.index)
 
-        photo.change(lambda: None, None, chosen).then(found, photo, [chosen, faces])
+        photo.change(lambda: (None, ""), None, [chosen, count]).then(found, photo, [chosen, faces, count])
         faces.select(picked, chosen, chosen)
         draw.click(
             plainly(lambda: self.file(self.engine.sample(secrets.randbits(32), format="jpeg"))), None, photo

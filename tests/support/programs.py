@@ -1,4 +1,4 @@
-"""Real programs that tests run against: from the PATH, or installed once from conda-forge."""
+"""Real programs that tests run against: from the PATH, or installed once from conda-forge or Debian."""
 
 import os
 import shutil
@@ -8,11 +8,12 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+ROOT = Path(__file__).parents[2]
+DEBIAN = {"chromium": "chromium", "promtool": "prometheus"}
 PREFIX = platformdirs.user_cache_path("afs") / "test-programs"
 CONDA = {
     "minio": "minio-server",
     "prometheus": "prometheus",
-    "promtool": "prometheus",
     "grpcurl": "grpcurl",
     "buf": "buf",
     "exiftool": "exiftool",
@@ -28,8 +29,8 @@ def missing(why):
 
 
 def program(name):
-    if name == "chromium":
-        return _chromium()
+    if name in DEBIAN:
+        return _from_debian(name)
     installed = PREFIX / "bin" / name
     if not installed.exists() and (found := shutil.which(name)):
         return found
@@ -43,18 +44,16 @@ def program(name):
     return str(installed)
 
 
-def _chromium():
-    if not shutil.which("chromium") and os.environ.get("CI") and os.geteuid() == 0:
+def _from_debian(name):
+    """Only CI may change the system; a developer installs these by hand."""
+    if not shutil.which(name) and os.environ.get("CI") and os.geteuid() == 0:
         subprocess.run(
-            "apt-get update -q && apt-get install -qy --no-install-recommends chromium", shell=True
+            f"apt-get update -q && apt-get install -qy --no-install-recommends {DEBIAN[name]}", shell=True
         )
-    return shutil.which("chromium") or missing("chromium is not on the PATH")
+    return shutil.which(name) or missing(f"{name} is not on the PATH; Debian's package {DEBIAN[name]} has it")
 
 
 def output(*command, **options):
     run = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
     assert run.returncode == 0, run.stdout[-3000:] + run.stderr[-3000:]
     return run.stdout
-
-
-ROOT = Path(__file__).parents[2]

@@ -38,7 +38,11 @@ def train(run: Run, address: str | None, resume: bool) -> None:
     store.create()
     run.claim(store, base.space, resume)
 
-    with _cluster(address) if address else embedded_ray(run.workers * run.threads, settings.metrics_port):
+    with (
+        _cluster(address)
+        if address
+        else embedded_ray(run.workers * run.threads, settings.metrics_port, "ERROR")
+    ):
         _fit(run, destination)
     if settings.s3:
         models.push(store, run.name, settings.models, [*needed, destination])
@@ -68,6 +72,7 @@ def _fit(run: Run, destination: Path) -> None:
             storage_filesystem=pyarrow.fs.S3FileSystem(endpoint_override=s3.endpoint, region=s3.region)
             if s3
             else None,
+            logging_config=ray.train.LoggingConfig("ERROR"),
             failure_config=ray.train.FailureConfig(max_failures=RESTARTS),
             checkpoint_config=ray.train.CheckpointConfig(num_to_keep=2),
         ),

@@ -53,5 +53,7 @@ def work(config: dict[str, Run]) -> None:
                 ray.train.report(
                     {"step": trainer.done, **losses}, Checkpoint.from_directory(folder) if monitor else None
                 )
+            if monitor:
+                print(f"checkpoint after step {trainer.done}: loss {losses['total']:.4f}", flush=True)
     if monitor:
         monitor.close()
