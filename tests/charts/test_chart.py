@@ -1,0 +1,201 @@
+import gzip
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+import yaml
+
+from afs.embedded_ray import SERVE_ENVIRONMENT
+from afs.serve.embedded import free_port
+from afs.serve.graph import SERVICERS
+from afs.settings import read_settings
+from tests.support.processes import Process, eventually
+from tests.support.programs import ROOT, output, program
+
+CHART = ROOT / "charts/afs"
+KUBERAY = ROOT / os.environ.get("KUBERAY_CRDS", "../shared/kuberay")
+VALUES = ["values.yaml", "values-cpu.yaml", "values-gpu.yaml"]
+EVERYTHING = [
+    "--set=training.enabled=true,secrets.c2paSecret=signing",
+    "--set=route.enabled=true,route.gatewayClass=envoy,route.hostname=afs.example.org,route.tlsSecret=tls",
+]
+
+
+def pod_specs(node):
+    if isinstance(node, dict) and "containers" in node:
+        yield node
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from pod_specs(child)
+
+
+@pytest.mark.parametrize("values", VALUES)
+def test_it_lints_and_agrees_with_the_settings_of_afs_serve(render, values):
+    output(program("helm"), "lint", "--strict", CHART, "-f", CHART / values, *EVERYTHING)
+    objects = render("-f", CHART / values, *EVERYTHING)
+    service = objects["RayService", "afs"]["spec"]
+    config = yaml.safe_load(service["serveConfigV2"])
+    settings = read_settings(**config["applications"][0]["args"])
+    assert config["grpc_options"]["grpc_servicer_functions"] == SERVICERS
+    for group in service["rayClusterConfig"]["workerGroupSpecs"]:
+        own, offered = (
+            getattr(settings, group["groupName"]),
+            json.loads(shlex.split(group["rayStartParams"]["resources"])[0]),
+        )
+        assert (
+            offered.keys() == own.resources.keys()
+            and group["maxReplicas"] * sum(offered.values()) >= own.max_replicas
+        )
+        env = {
+            variable["name"]: variable.get("value")
+            for variable in group["template"]["spec"]["containers"][0]["env"]
+        }
+        assert SERVE_ENVIRONMENT.items() <= env.items()
+    for pod in pod_specs(objects):
+        assert pod["securityContext"]["runAsNonRoot"] and all(
+            c["resources"]["limits"] for c in pod["containers"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("settings.synthesis.gpus=1", "cannot hold"),
+        ("settings.style.min_replicas=9", "below min_replicas"),
+        ("s3.endpoint=https://s3.example.org", "needs secrets"),
+        ("service.prot=1", "prot"),
+    ],
+)
+def test_values_that_could_never_run_are_refused(render, value, message):
+    with pytest.raises(AssertionError, match=message):
+        render("--set", value)
+
+
+def test_training_arguments_stay_words(render):
+    objects = render("--set=training.enabled=true", "--set-json", """training.args=["it's; rm -r x"]""")
+    [job] = (item for (kind, _), item in objects.items() if kind == "RayJob")
+    assert shlex.split(job["spec"]["entrypoint"])[-1] == "it's; rm -r x"
+
+
+def test_the_alerts_fire_when_they_should(render, tmp_path):
+    (tmp_path / "rules.yaml").write_text(yaml.dump(render()["PrometheusRule", "afs"]["spec"]))
+    cases = (ROOT / "tests/charts/alerts.yaml").read_text().replace("RELEASE", 'namespace="faces",afs="afs"')
+    (tmp_path / "cases.yaml").write_text(cases)
+    assert "SUCCESS" in output(program("promtool"), "test", "rules", "cases.yaml", cwd=tmp_path)
+
+
+def open_definition(group, kind):
+    """A CRD that takes any fields, for operators whose own is not at hand."""
+    plural, schema = f"{kind.lower()}s", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{plural}.{group}",
+            "annotations": {"api-approved.kubernetes.io": "unapproved"},
+        },
+        "spec": {
+            "group": group,
+            "names": {"kind": kind, "plural": plural},
+            "scope": "Namespaced",
+            "versions": [version],
+        },
+    }
+
+
+@pytest.fixture(scope="module")
+def kube(tmp_path_factory):
+    """A real API server. KubeRay's own CRDs are used where KUBERAY holds them, gzipped."""
+    folder = tmp_path_factory.mktemp("kube")
+    client, peer, api = (f"127.0.0.1:{free_port()}" for _ in range(3))
+    output("openssl", "genrsa", "-out", folder / "key", "2048")
+    (folder / "tokens").write_text("test-token,admin,1,system:masters\n")
+    config = {
+        "clusters": [
+            {"name": "c", "cluster": {"server": f"https://{api}", "insecure-skip-tls-verify": True}}
+        ],
+        "users": [{"name": "u", "user": {"token": "test-token"}}],
+        "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+        "current-context": "x",
+    }
+    (folder / "config").write_text(yaml.dump(config))
+    env = os.environ | {"KUBECONFIG": str(folder / "config"), "HOME": str(folder)}
+    etcd = [
+        f"--data-dir={folder}/etcd",
+        f"--listen-client-urls=http://{client}",
+        f"--advertise-client-urls=http://{client}",
+        f"--listen-peer-urls=http://{peer}",
+    ]
+    server = [
+        *(f"--etcd-servers=http://{client}", f"--cert-dir={folder}", f"--token-auth-file={folder}/tokens"),
+        *(
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            f"--secure-port={api.partition(':')[2]}",
+        ),
+        *(f"--service-account-key-file={folder}/key", f"--service-account-signing-key-file={folder}/key"),
+        *(
+            "--service-account-issuer=afs",
+            "--service-cluster-ip-range=10.0.0.0/24",
+            "--endpoint-reconciler-type=none",
+        ),
+    ]
+
+    def run(name, *arguments, **options):
+        return output(program(name), *arguments, env=env, **options)
+
+    with (
+        Process([program("etcd"), *etcd], folder / "etcd.log"),
+        Process([program("kube-apiserver"), *server], folder / "api.log") as api_server,
+    ):
+        eventually(
+            lambda: (
+                not subprocess.run(
+                    [program("kubectl"), "get", "--raw=/readyz"], env=env, capture_output=True
+                ).returncode
+            )
+        )
+        real = [gzip.decompress(path.read_bytes()).decode() for path in KUBERAY.glob("*.yaml.gz")]
+        kinds = {
+            "gateway.networking.k8s.io": ["Gateway", "GRPCRoute"],
+            "monitoring.coreos.com": ["PodMonitor", "PrometheusRule"],
+        }
+        kinds |= {} if real else {"ray.io": ["RayService", "RayJob"]}
+        for definition in real + [
+            yaml.dump(open_definition(group, kind)) for group in kinds for kind in kinds[group]
+        ]:
+            run("kubectl", "apply", "--server-side", "-f", "-", input=definition)
+        run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+        yield run
+        api_server.process.kill()
+
+
+@pytest.mark.parametrize("values", VALUES)
+def test_it_installs_upgrades_and_leaves_its_secret(kube, values):
+    space = ("-n", values.removesuffix(".yaml"))
+
+    def secret():
+        return kube("kubectl", *space, "get", "secret", "afs", "-o", "jsonpath={.data}")
+
+    kube("helm", "install", "afs", CHART, *space, "--create-namespace", "-f", CHART / values)
+    first = secret()
+    kube(
+        "helm",
+        "upgrade",
+        "afs",
+        CHART,
+        *space,
+        "-f",
+        CHART / values,
+        *EVERYTHING,
+        "--set=settings.synthesis.max_replicas=20",
+    )
+    assert "max_replicas: 20" in kube(
+        "kubectl", *space, "get", "rayservice", "afs", "-o", "jsonpath={.spec.serveConfigV2}"
+    )
+    kube("helm", "uninstall", "afs", *space)
+    kube("helm", "install", "afs", CHART, *space, "-f", CHART / values)
+    assert secret() == first and "token" in first
