@@ -69,11 +69,6 @@ def normalised(weights: Sequence[float], what: str) -> list[float]:
     return [weight / sum(relative) for weight in relative]
 
 
-def swap(source: Code, target: Code) -> Form:
-    """Eq. 8."""
-    return Form([(1, source)], [(1, target)])
-
-
 def evaluate(
     forms: Sequence[Form], h: Callable[[NDArray[np.float32]], NDArray[np.float32]], axes: dict[Part, Axes]
 ) -> list[Code]:

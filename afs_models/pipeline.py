@@ -26,7 +26,8 @@ from afs_models.stages.jobs import (
 )
 
 SEEDS = 2**32
-STRANGERS = 8  # drawn for each person, of whom one is kept
+AWAY = 0.35
+STRANGERS = 32  # drawn for each person, of whom one is kept
 
 
 class Stages(Protocol):
@@ -167,17 +168,25 @@ class Pipeline:
             if alias is None or not matches(person, alias.person[None]):
                 aliases.append(alias := Alias(person, await self._stranger(place.latent.code)))
             [stranger] = await self.stages.style([Draw(alias.seed, 1)])
-            [code] = await self.stages.style([arithmetic.swap(stranger, place.latent.code)])
+            own = place.latent.code  # pushed away from, since hair and outline still speak for it
+            [code] = await self.stages.style([Form([(1 + AWAY, stranger), (-AWAY, own)], [(1, own)])])
             drawings.append(Drawing(code, place))
         return await self._render(SynthesisJob(drawings, output, file, hidden)), aliases[len(known) :]
 
     async def _stranger(self, code: Code) -> int:
-        """The seed of an identity that points away from `code`'s. Its seeds cannot be guessed."""
+        """The seed of an identity that is unlike `code`'s, and cannot be guessed.
+
+        It is alike along the widest directions, sex and age, so that it suits the hair and body.
+        """
         seeds = [secrets.randbelow(SEEDS) for _ in range(STRANGERS)]
         drawn = await self.stages.style([Draw(seed, 1) for seed in seeds])
-        mean, *codes = await self.stages.style([Form(), *(Form([(1, w)]) for w in (code, *drawn))])
-        own, *others = ((w - mean)[:-1].ravel() for w in codes)
-        return seeds[int(np.argmin([own @ other / np.linalg.norm(other) for other in others]))]
+        widest = [Form(moves=[Move("identity", index, 1)]) for index in range(2)]
+        mean, *codes = await self.stages.style([Form(), *widest, *(Form([(1, w)]) for w in (code, *drawn))])
+        axes, people = np.split(np.array([(w - mean)[:-1].ravel() for w in codes]), [len(widest)])
+        sigmas = people @ axes.T / np.square(axes).sum(1)
+        rest = people - sigmas @ axes
+        likeness = rest[1:] @ rest[0] / np.linalg.norm(rest[1:], axis=1) / np.linalg.norm(rest[0])
+        return seeds[int(np.argmin(likeness + 0.15 * np.linalg.norm(sigmas[1:] - sigmas[0], axis=1)))]
 
     async def _swap(self, sources: Identities, target: _Resolved, options: Options) -> Rendering:
         pasted = options.composite and target.file is not None

@@ -94,7 +94,10 @@ def cli(local, monkeypatch, capsys):
 
     load = afs.load
     monkeypatch.setattr(
-        afs, "load", lambda pack, data=None: load(pack, data=data) if pack or data else local, raising=False
+        afs,
+        "load",
+        lambda pack=None, data=None: load(pack, data=data) if pack or data else local,
+        raising=False,
     )
     monkeypatch.setattr("signal.signal", lambda *_: None)
 

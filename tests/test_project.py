@@ -32,7 +32,7 @@ def test_the_contract_lints_and_its_stubs_have_not_drifted(tmp_path):
         assert stub.read_text() == (ROOT / "services/afs/v1" / stub.name).read_text(), "run `make stubs`"
 
 
-def test_the_wheel_serves_as_a_client_alone_and_with_its_extra(server, portraits, tmp_path):
+def test_the_wheel_serves_as_a_client_alone_and_with_its_extra(server, portraits, blank, tmp_path):
     output(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
     output(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     python, pip = tmp_path / "venv/bin/python", [sys.executable, "-m", "pip", "--python"]
@@ -49,6 +49,10 @@ def test_the_wheel_serves_as_a_client_alone_and_with_its_extra(server, portraits
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
     (packages / "extras.pth").write_text(sysconfig.get_path("purelib"))
     assert "likeness" in output(*swap, cwd=tmp_path, env=clean)
+    failure = subprocess.run(
+        [*swap[:3], blank, "-o", "none.png"], cwd=tmp_path, env=clean, capture_output=True, text=True
+    )
+    assert (failure.returncode, failure.stderr) == (1, f"afs: {blank}: no face was found\n")
 
 
 def examples(page, language):

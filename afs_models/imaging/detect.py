@@ -49,7 +49,7 @@ class FaceFinder:
         meshes: list[Points] = []
         taken: list[Square] = []
         unclear: list[Square] = []
-        for guesses in self._scales(photo):
+        for guesses in self._scales(photo, every):
             for guess in sorted(guesses, key=lambda guess: -guess.odds):
                 if _is_among(guess.square, taken):
                     continue
@@ -66,24 +66,45 @@ class FaceFinder:
             [square for square in unclear if not _is_among(square, taken)],
         )
 
-    def _scales(self, photo: Pixels) -> Iterator[list[_Guess]]:
+    def _scales(self, photo: Pixels, every: bool) -> Iterator[list[_Guess]]:
         height, width = photo.shape[:2]
         whole = Square.around(photo)
         guesses = self._scan(photo, [whole])
-        if not any(guess.odds > SURE and abs(np.angle(guess.square.axis)) < 0.6 for guess in guesses):
+        if every or not any(
+            guess.odds > SURE and abs(np.angle(guess.square.axis)) < 0.6 for guess in guesses
+        ):
             # A face that is turned or fills the frame shows better in one of these views.
             guesses += self._scan(photo, map(whole.turned, (1j, -1, -1j, 2)))
         yield guesses
+        if every:
+            yield self._at_edges(photo, whole)
         side = whole.side / 2
         while side >= max(whole.side / MOST_ZOOM, SMALLEST_TILE):
             xs, ys = (_tile_centres(length, side) for length in (width, height))
             yield self._scan(photo, (Square(complex(x, y), side) for x in xs for y in ys))
             side /= 2
 
-    def _scan(self, photo: Pixels, squares: Iterable[Square]) -> list[_Guess]:
+    def _at_edges(self, photo: Pixels, whole: Square) -> list[_Guess]:
+        """Faces that the photo's edge cuts in half, which a mirror at that edge makes whole."""
+        height, width = photo.shape[:2]
+        middles = (0.5j * height, width + 0.5j * height, 0.5 * width, 0.5 * width + 1j * height)
+        views = [whole.turned(1.4), *(Square(middle, whole.axis) for middle in middles)]
+        return [
+            guess
+            for guess in self._scan(photo, views, cv2.BORDER_REFLECT)
+            if max(
+                abs((offset := guess.square.centre - whole.centre).real) - width / 2,
+                abs(offset.imag) - height / 2,
+            )
+            < 0.1 * guess.square.side
+        ]
+
+    def _scan(
+        self, photo: Pixels, squares: Iterable[Square], border: int = cv2.BORDER_CONSTANT
+    ) -> list[_Guess]:
         guesses = []
         for square in squares:
-            view = square.view(photo, SIZE, cv2.BORDER_CONSTANT).astype(np.float32)
+            view = square.view(photo, SIZE, border).astype(np.float32)
             boxes, odds = self.detector(view / 127.5 - 1)
             found: list[_Guess] = []
             for cell in np.argsort(-odds[:, 0])[: np.count_nonzero(odds > LIKELY)]:

@@ -57,4 +57,4 @@ def hands_matte(hands: list[Points], shape: tuple[int, ...]) -> Matte:
         cv2.polylines(canvas, [palm], True, (255,), round(1.4 * width))
         cv2.polylines(canvas, [points[list(finger)] for finger in FINGERS], False, (255,), width)
         canvas = np.asarray(cv2.blur(canvas, (width // 4 + 1,) * 2))
-    return canvas / np.float32(255)
+    return np.asarray(canvas / np.float32(255))

@@ -6,15 +6,17 @@ from numpy.typing import NDArray
 from afs_models.errors import ProtectedPersonError
 from afs_models.latent import Embedding
 
-SAME_PERSON = 0.5  # distance between two embeddings
+# Distances between two embeddings.
+SAME_PERSON = 0.5
+LOOKS_LIKE = 0.6  # dlib's own threshold, which misses fewer and confuses more
 
 Enrolled = NDArray[np.float32]  # (embeddings, 128)
 
 
-def matches(embedding: Embedding | None, enrolled: Enrolled) -> bool:
+def matches(embedding: Embedding | None, enrolled: Enrolled, within: float = SAME_PERSON) -> bool:
     if embedding is None:
         return False
-    return bool((np.linalg.norm(enrolled - embedding, axis=1) < SAME_PERSON).any())
+    return bool((np.linalg.norm(enrolled - embedding, axis=1) < within).any())
 
 
 def refuse_protected(embedding: Embedding | None, enrolled: Enrolled, label: str) -> None:

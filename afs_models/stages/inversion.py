@@ -14,9 +14,9 @@ from afs_models.imaging.tensors import to_tensor
 from afs_models.latent import Code, Embedding, Latent
 from afs_models.networks.compact_encoder import SIZE
 from afs_models.packs.pack import Pack
+from afs_models.safeguards.protection import LOOKS_LIKE
 from afs_models.stages.jobs import Found, InversionJob, Inverted
 
-LOOKS_LIKE = 0.6  # distance between embeddings; dlib's own threshold for one person
 BATCH = 8  # faces through the encoder at once, which bounds its memory
 
 

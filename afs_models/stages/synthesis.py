@@ -19,7 +19,7 @@ from afs_models.networks.generator import FRAME, Window
 from afs_models.packs.pack import Pack
 from afs_models.picture import Picture
 from afs_models.safeguards.credentials import Credentials
-from afs_models.safeguards.protection import matches
+from afs_models.safeguards.protection import LOOKS_LIKE, matches
 from afs_models.stages.jobs import Drawing, Face, Rendering, SynthesisJob
 
 GPU_BATCH = 8
@@ -81,7 +81,7 @@ class Synthesis:
         for drawing in job.drawings:
             face, mesh = self._face(drawing, canvas.pixels)
             before = drawing.place.latent.embedding if drawing.place and job.hidden is not None else None
-            if before is not None and matches(face.latent.embedding, before[None]):
+            if before is not None and matches(face.latent.embedding, before[None], LOOKS_LIKE):
                 hidden.append(mesh_square(mesh))
             else:
                 faces.append(face)

@@ -1,5 +1,6 @@
 """A Ray of this machine alone, which contacts no other host and ends with its block."""
 
+import logging
 import os
 import secrets
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ def private_environment() -> Iterator[None]:
 
 
 @contextmanager
-def embedded_ray(cpus: float, metrics_port: int | None, log_level: str = "WARNING") -> Iterator[None]:
+def embedded_ray(cpus: float, metrics_port: int | None, logs: bool) -> Iterator[None]:
     """`cpus` is what the work will ask for. A machine with fewer shares the ones that it has."""
     with private_environment():
         import ray  # only now that its variables are set
@@ -59,7 +60,8 @@ def embedded_ray(cpus: float, metrics_port: int | None, log_level: str = "WARNIN
                 num_cpus=max(int(cpus + 0.999), 1),
                 include_dashboard=False,
                 object_store_memory=2**28,
-                logging_config=ray.LoggingConfig(log_level=log_level),
+                logging_level=logging.WARNING,
+                log_to_driver=logs,
                 _node_ip_address="127.0.0.1",
                 _metrics_export_port=metrics_port,
             )

@@ -22,6 +22,7 @@ from afs_models.imaging.photo import Photo
 
 SLIDERS = 4  # directions of each part
 KEPT = 600  # seconds, after which an upload or a result is deleted
+BUTTONS: list[Any] = ["download", "fullscreen"]
 
 
 def plainly(action: Callable[..., Any]) -> Callable[..., Any]:
@@ -61,7 +62,15 @@ class Playground:
         chosen = gr.State(None, time_to_live=6 * KEPT)
         with gr.Column(min_width=240, elem_id=name.lower().replace(" ", "-")):
             photo = gr.Image(label=name, type="filepath", image_mode=None, sources=["upload"], height=300)
-            faces = gr.Gallery(label="Pick a face", columns=4, height=120, allow_preview=False, visible=False)
+            faces = gr.Gallery(
+                label="Pick a face",
+                columns=4,
+                height=120,
+                allow_preview=False,
+                fit_columns=False,
+                buttons=[],
+                visible=False,
+            )
             count = gr.Markdown()
             draw = gr.Button("Draw a generated face", size="sm")
 
@@ -94,7 +103,7 @@ class Playground:
             with gr.Row():
                 source, target = self.picker("Source"), self.picker("Target")
                 with gr.Column(min_width=240, elem_id="result"):
-                    result = gr.Image(label="Swap", interactive=False, height=300)
+                    result = gr.Image(label="Swap", interactive=False, buttons=BUTTONS, height=300)
                     likeness = gr.Markdown()
                     gr.Button("Swap", variant="primary").click(
                         self.swap, [source, target], [result, likeness]
@@ -111,7 +120,7 @@ class Playground:
                             for part in PARTS
                             for n in range(SLIDERS)
                         ]
-                mixed = gr.Image(label="Mix", interactive=False, height=420, elem_id="mix")
+                mixed = gr.Image(label="Mix", interactive=False, buttons=BUTTONS, height=420, elem_id="mix")
                 moved = [slider.input for slider in sliders]
                 gr.on(
                     moved,
@@ -125,7 +134,7 @@ class Playground:
                 button = gr.Button("Decompose the source")
                 with gr.Row(elem_id="parts"):
                     parts = [
-                        gr.Image(label=name, interactive=False)
+                        gr.Image(label=name, interactive=False, buttons=BUTTONS)
                         for name in ("Reconstruction", "Identity", "Style")
                     ]
                 button.click(self.decompose, source, parts)

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from afs_models.arithmetic import Form, evaluate, normalised, swap
+from afs_models.arithmetic import Form, evaluate, normalised
 from afs_models.networks.highway import Highway
 from afs_models.stages.jobs import Drawing, InversionJob, Output, PhotoFile, SynthesisJob
 
@@ -21,6 +21,10 @@ def value(request, local):
     torch.manual_seed(0)
     h = local.stages.styles.h if request.param == "projection" else Highway().eval().requires_grad_(False)
     return lambda *forms: evaluate(forms, lambda w: h(torch.from_numpy(w)).numpy(), local.stages.styles.axes)
+
+
+def swap(source, target):
+    return Form([(1, source)], [(1, target)])
 
 
 def close(a, b):

@@ -13,7 +13,7 @@ from afs_models.errors import InvalidInputError, ModelError, NudityError, Protec
 from afs_models.imaging.encode import COMPOSITE, GENERATED
 from afs_models.safeguards.nudity import NudityScreen
 from tests.support.certificates import signing_chain
-from tests.support.pictures import scene
+from tests.support.pictures import difference, scene
 from tests.support.processes import eventually
 from tests.support.programs import output, program
 
@@ -104,3 +104,10 @@ def test_the_screen_really_sees_the_picture(local, faces, blank):
     screen, face_classes = local.stages.inversion.screen, (1, 12)
     portrait, empty = (np.asarray(image.resize((320, 320))) for image in (faces[0], Image.open(blank)))
     assert screen.score(portrait, face_classes) > 0.5 > screen.score(empty, face_classes)
+
+
+def test_anonymising_hides_a_face_that_the_edge_cuts_in_half(local, faces):
+    photo = scene((900, 600), (faces[1], 400, 100, 100), (faces[3], 400, 700, 100))
+    result, half = local.anonymize(photo), (810, 260, 900, 440)
+    assert len(result.faces) + len(result.blurred) == 2
+    assert difference(result.image.crop(half), photo.crop(half)) > 5

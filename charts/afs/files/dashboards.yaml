@@ -24,7 +24,7 @@ serving:
     unit: short
     legend: "{{deployment}}"
     expr: >-
-      sum by (deployment) (rate(ray_afs_batch_size_sum{RELEASE}[2m]))
+      sum by (deployment) (rate(ray_afs_stage_jobs_total{RELEASE}[2m]))
       / sum by (deployment) (rate(ray_afs_batch_size_count{RELEASE}[2m]))
   - title: Healthy replicas
     unit: short

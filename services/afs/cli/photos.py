@@ -52,9 +52,7 @@ def swap(
             raise InvalidInputError("--matte and --sheet are for one photo, not a folder")
         engine = o.open_engine(server, pack, data)
         latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
-        work = folders.FolderRun(
-            Path(target), output, [given.image, source, source_face, face, settings, pack]
-        )
+        work = folders.FolderRun(Path(target), output, [given.SerializeToString(), face, settings, pack])
         folders.report(
             work.run(
                 lambda path, format: engine.swap(latent, path, face=which, **settings | {"format": format}),

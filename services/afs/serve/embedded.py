@@ -60,7 +60,7 @@ def serving(settings: Settings) -> Iterator[None]:
 
     deployments = (settings.gateway, settings.inversion, settings.style, settings.synthesis)
     cpus = sum(own.cpus * own.max_replicas for own in deployments)
-    with embedded_ray(cpus, settings.metrics_port):
+    with embedded_ray(cpus, settings.metrics_port, logs=True):
         from ray import serve
 
         from afs.serve.graph import LOGGING, SERVICERS, application

@@ -61,12 +61,17 @@ class StageReplica:
         self.run.set_batch_wait_timeout_s(own.batch_wait)  # type: ignore[attr-defined]
         self.seconds = metrics.Histogram("afs_stage_seconds", "Time that a batch takes.", SECONDS)
         self.batch = metrics.Histogram("afs_batch_size", "Jobs in a batch.", [1, 2, 4, 8, 16, 32, 64])
+        # Ray estimates a histogram's sum from its buckets, so exact totals need counters.
+        self.jobs = metrics.Counter("afs_stage_jobs", "Jobs done.")
+        self.busy = metrics.Counter("afs_stage_busy_seconds", "Time spent on batches.")
 
     @serve.batch
     async def run(self, jobs: list[Any]) -> list[Any | AfsError]:
         start = time.perf_counter()
         results = await asyncio.wrap_future(self.worker.submit(each_or_error, self.stage, jobs))
-        self.seconds.observe(time.perf_counter() - start)
+        self.seconds.observe(seconds := time.perf_counter() - start)
+        self.busy.inc(seconds)
+        self.jobs.inc(len(jobs))
         self.batch.observe(len(jobs))
         return results
 

@@ -1,8 +1,7 @@
 """Latents to learn from: a folder of photos, inverted once and kept in the store, or samples."""
 
 import hashlib
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -40,7 +39,7 @@ class PhotoLatents:
     def _networks(self) -> tuple[Inversion, nn.Module]:
         return Inversion(self.pack), identity_network(self.pack)
 
-    def invert(self, photos: Sequence[Path]) -> list[str]:
+    def invert(self, photos: Sequence[Path], say: Callable[[str], None] = print) -> list[str]:
         """The key of each photo that can be used. The others are reported and skipped."""
         held, protected, keys = set(self.store.keys(self.prefix)), ProtectedPeople(self.store).enrolled(), []
         for photo in photos:
@@ -50,7 +49,7 @@ class PhotoLatents:
                 record = safetensors.torch.load(self.store.get(key)) if key in held else self._record(file)
                 refuse_protected(record["embedding"].numpy(), protected, file.label)
             except (InvalidInputError, RefusedError) as error:
-                print(f"skipped {error}", file=sys.stderr, flush=True)
+                say(f"skipped {error}")
                 continue
             if key not in held:
                 self.store.put(key, safetensors.torch.save(record))

@@ -21,7 +21,7 @@ RESTARTS = 3
 def _cluster(address: str) -> Iterator[None]:
     import ray
 
-    with ray.init(address):
+    with ray.init(address, log_to_driver=False):
         yield
 
 
@@ -41,7 +41,7 @@ def train(run: Run, address: str | None, resume: bool) -> None:
     with (
         _cluster(address)
         if address
-        else embedded_ray(run.workers * run.threads, settings.metrics_port, "ERROR")
+        else embedded_ray(run.workers * run.threads, settings.metrics_port, logs=False)
     ):
         _fit(run, destination)
     if settings.s3:
@@ -54,14 +54,16 @@ def _fit(run: Run, destination: Path) -> None:
     import ray.train
     from ray.train.torch import TorchConfig, TorchTrainer
 
+    from afs.train.progress import Progress
     from afs.train.worker import PACK, work
 
     if run.gpu and not ray.cluster_resources().get("GPU") and run.settings.s3 is None:
         raise InvalidInputError("Ray sees no GPU; leave out --gpu")
+    progress = Progress()
     s3 = run.settings.s3  # its keys stay in the environment, or they would be pickled with the run
     trainer = TorchTrainer(
         work,
-        train_loop_config={"run": run},
+        train_loop_config={"run": run, "progress": progress},
         torch_config=TorchConfig(timeout_s=86400),  # workers wait while one prepares data
         scaling_config=ray.train.ScalingConfig(
             num_workers=run.workers, use_gpu=run.gpu, resources_per_worker={"CPU": run.threads}
@@ -72,13 +74,13 @@ def _fit(run: Run, destination: Path) -> None:
             storage_filesystem=pyarrow.fs.S3FileSystem(endpoint_override=s3.endpoint, region=s3.region)
             if s3
             else None,
-            logging_config=ray.train.LoggingConfig("ERROR"),
             failure_config=ray.train.FailureConfig(max_failures=RESTARTS),
             checkpoint_config=ray.train.CheckpointConfig(num_to_keep=2),
         ),
     )
     try:
-        checkpoint = trainer.fit().checkpoint
+        with progress.shown(run.name):
+            checkpoint = trainer.fit().checkpoint
     except ray.train.TrainingFailedError as error:
         cause = str(error).strip().rpartition("\n")[2]
         raise AfsError(f"training failed ({cause}); mend that, and pass --resume") from error

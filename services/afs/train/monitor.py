@@ -1,10 +1,9 @@
-"""Shows a run: as a progress bar, in TensorBoard, and to Prometheus."""
+"""Shows a run: in TensorBoard, and to Prometheus."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from ray.experimental.tqdm_ray import tqdm
 from ray.util import metrics
 from torch.utils.tensorboard import SummaryWriter
 
@@ -18,8 +17,6 @@ class Monitor:
         self.store, self.pairs = store, run.recipe.batch * run.workers
         self.prefix, self.scratch = f"{run.prefix}/tensorboard", TemporaryDirectory()
         self.writer = SummaryWriter(self.scratch.name, purge_step=done + 1)
-        self.bar = tqdm(desc=run.name, total=steps, unit="step")
-        self.bar.update(done)
         self.pairs_seen = metrics.Counter("afs_train_pairs", "Pairs trained on.")
         self.progress = metrics.Gauge("afs_train_progress", "The share of the steps that is done.")
         self.loss = metrics.Gauge("afs_train_loss", "Each weighted loss.", ("loss",))
@@ -34,7 +31,6 @@ class Monitor:
         self.pairs_seen.inc(self.pairs)
         self.progress.set(done / self.steps)
         self.seconds.set(seconds)
-        self.bar.update(1)
 
     def sheet(self, done: int, rows: list[list[Pixels]]) -> None:
         """Also copies the events to the store, since a worker's own disk goes with it."""
@@ -46,6 +42,5 @@ class Monitor:
             self.store.put(f"{self.prefix}/{name}", file.read_bytes())
 
     def close(self) -> None:
-        self.bar.close()
         self.writer.close()
         self.scratch.cleanup()

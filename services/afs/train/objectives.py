@@ -1,5 +1,6 @@
 """Prepares a run's data, shared among the workers and kept in the store, and builds its objective."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +43,13 @@ def _from_all(value: Any, workers: int) -> list[Any]:
     return values
 
 
-def paper_objective(run: Run, pack: Pack, store: Store, rank: int) -> tuple[Objective, int]:
+def paper_objective(
+    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None]
+) -> tuple[Objective, int]:
     people = None
     if run.photos:
         kept = PhotoLatents(store, pack, run.aligned)
-        shares = _from_all(kept.invert(photos_in(run.photos)[rank :: run.workers]), run.workers)
+        shares = _from_all(kept.invert(photos_in(run.photos)[rank :: run.workers], say), run.workers)
         latents, people = kept.load([key for share in shares for key in share])
     else:
         latents = generated(pack, run.recipe.samples, run.recipe.seed)
@@ -59,12 +62,14 @@ def paper_objective(run: Run, pack: Pack, store: Store, rank: int) -> tuple[Obje
     return PaperObjective(run.recipe, pack, latents, people, lpips), len(latents)
 
 
-def joint_objective(run: Run, pack: Pack, store: Store, rank: int) -> tuple[Objective, int]:
+def joint_objective(
+    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None]
+) -> tuple[Objective, int]:
     recipe, generator, prefix = run.recipe, pack.generator(), f"{run.prefix}/data"
     assert isinstance(generator, MobileStyleGan)
     held = set(store.keys(prefix))
     if rank == 0 and f"{prefix}/preview" not in held:
-        print("fitting the preview", flush=True)
+        say("fitting the preview")
         seed_torch(recipe.seed)
         state = distil(generator, max(recipe.preview_steps // 10, 2), recipe.preview_steps).state_dict()
         store.put(f"{prefix}/preview", safetensors.torch.save({k: x.contiguous() for k, x in state.items()}))
@@ -80,7 +85,7 @@ def joint_objective(run: Run, pack: Pack, store: Store, rank: int) -> tuple[Obje
             seed_torch(recipe.seed, start, 0, 0)
             shard = draw_samples(min(SHARD, recipe.samples - start), generator, preview, fitter, encoder)
             store.put(f"{prefix}/{start}", safetensors.torch.save(shard))
-            print(f"drew samples {start} to {start + len(shard['w'])} of {recipe.samples}", flush=True)
+            say(f"drew samples {start} to {start + len(shard['w'])} of {recipe.samples}")
     _from_all(None, run.workers)
     shards = [safetensors.torch.load(store.get(f"{prefix}/{start}")) for start in starts]
     samples = {

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import ray.train
 import ray.train.torch
@@ -20,20 +21,21 @@ from afs_models.training.trainer import Trainer
 STATE, PACK = "state.pt", "pack"  # in a checkpoint; only the last holds the pack
 
 
-def work(config: dict[str, Run]) -> None:
-    run, rank = config["run"], ray.train.get_context().get_world_rank()
+def work(config: dict[str, Any]) -> None:
+    run: Run = config["run"]
+    progress, rank = config["progress"], ray.train.get_context().get_world_rank()
     torch.set_num_threads(run.threads)
     store, device = open_store(run.settings), str(ray.train.torch.get_device())
     pack = Pack(pack_of(run.settings), run.settings.models, device, "fp32")
     build = paper_objective if run.recipe.method == "paper" else joint_objective
-    objective, faces = build(run, pack, store, rank)
+    objective, faces = build(run, pack, store, rank, progress.say)
     # Buffers are frozen networks' noise, and batch statistics, of which the first worker's are kept.
     model = ray.train.torch.prepare_model(objective, parallel_strategy_kwargs={"broadcast_buffers": False})
     trainer = Trainer(run.recipe, run.recipe.length(faces, run.workers), objective, model, rank)
     if checkpoint := ray.train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             trainer.load(Path(folder, STATE))
-        print(f"resuming after step {trainer.done}", flush=True)
+        progress.say(f"worker {rank} is resuming after step {trainer.done}")
 
     monitor = Monitor(run, store, trainer.done, trainer.steps) if rank == 0 else None
     while trainer.done < trainer.steps:
@@ -41,6 +43,7 @@ def work(config: dict[str, Run]) -> None:
         losses = trainer.step()
         if monitor:
             monitor.step(trainer.done, losses, time.perf_counter() - start)
+            progress.step(trainer.done, trainer.steps)
         last = trainer.done == trainer.steps
         if last or trainer.done % run.checkpoint_every == 0:
             with TemporaryDirectory() as folder:
@@ -54,6 +57,6 @@ def work(config: dict[str, Run]) -> None:
                     {"step": trainer.done, **losses}, Checkpoint.from_directory(folder) if monitor else None
                 )
             if monitor:
-                print(f"checkpoint after step {trainer.done}: loss {losses['total']:.4f}", flush=True)
+                progress.say(f"checkpoint after step {trainer.done}: loss {losses['total']:.4f}")
     if monitor:
         monitor.close()

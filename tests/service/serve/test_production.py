@@ -61,7 +61,7 @@ def test_prometheus_counts_the_calls(service, small, blank):
         'ray_afs_refusals_total{reason="NO_FACE"}': 1,
         "ray_afs_faces_total": 3,
         'ray_afs_stage_seconds_count{deployment="synthesis"}': 3,
-        'ray_afs_batch_size_sum{deployment="inversion"}': 8,
+        'ray_afs_stage_jobs_total{deployment="inversion"}': 8,
         "ray_afs_store_up": 1,
     }
     eventually(lambda: {query: sum(service.prometheus.values(query)) for query in wanted} == wanted)
@@ -169,7 +169,7 @@ def test_overload_is_refused_and_scales_one_stage_alone(service):
 
 
 def test_a_deadline_cancels_the_rest_of_the_work(service, local, small):
-    latent, jobs = local.invert(small[0]), 'sum(ray_afs_batch_size_sum{deployment="synthesis"})'
+    latent, jobs = local.invert(small[0]), 'sum(ray_afs_stage_jobs_total{deployment="synthesis"})'
 
     def settled():
         first = service.prometheus.values(jobs)

@@ -15,7 +15,7 @@ from afs_models.training.perceptual import perceptual_distance
 from afs_models.training.recipe import PRESETS
 from tests.support.processes import afs_process
 
-QUICK = "--steps 32 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 8"
+QUICK = "--steps 24 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 5"
 
 
 def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portraits, home, tmp_path, cli):
@@ -23,10 +23,10 @@ def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portr
     (photos / "bad.jpg").write_text("not a photo")
     arguments, env = ["--photos", photos, "--workers", 2, *QUICK.split()], minio.settings("training")
     with afs_process("train", "killed", *arguments, log=tmp_path / "killed", env=env) as run:
-        run.said("checkpoint after step 16")
+        run.said("checkpoint after step 10")
         run.descendants("RayTrainWorker")[-1].kill()
         log = run.said("trained; use it").log.read_text()
-    assert re.search("resuming after step (8|16|24)", log) and "bad.jpg: not an image" in log
+    assert re.search("resuming after step (5|10|15|20)", log) and "bad.jpg: not an image" in log
     with afs_process("train", "clean", *arguments, log=tmp_path / "clean") as run:
         run.said("trained; use it")
 
@@ -36,14 +36,14 @@ def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portr
     torch.testing.assert_close(killed, clean, atol=0, rtol=0)
     events = EventAccumulator(str(home / "data/runs/clean/tensorboard")).Reload()
     losses = [event.value for event in events.Scalars("loss/total")]
-    assert len(losses) == 32 and len(events.Tags()["images"]) == 1
+    assert len(losses) == 24 and len(events.Tags()["images"]) == 1
 
     stored = afs.load().create_face(portraits[0])
     assert afs.load("clean").swap(stored, portraits[1]).faces  # a new h keeps stored faces valid
     assert "pack named clean exists" in cli("train", "clean", *arguments)[1]
     shutil.rmtree(home / "models/packs/clean")
     assert "pass --resume" in cli("train", "clean", *arguments)[1]
-    assert "began with steps = 32" in cli("train", "clean", *arguments, "--steps", 25, "--resume")[1]
+    assert "began with steps = 24" in cli("train", "clean", *arguments, "--steps", 25, "--resume")[1]
 
 
 def test_the_compact_preset_makes_a_pack_of_a_new_space(local, portraits, tmp_path):
