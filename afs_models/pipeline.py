@@ -10,12 +10,15 @@ import numpy as np
 from afs_models import arithmetic, limits
 from afs_models.arithmetic import Form, Move
 from afs_models.errors import InvalidInputError, SpaceMismatchError
+from afs_models.imaging.geometry import Points
 from afs_models.latent import Code, Embedding, Latent
+from afs_models.methods import POINTS_FRAME, Method
 from afs_models.safeguards.protection import Enrolled, matches, refuse_protected
 from afs_models.stages.jobs import (
     Draw,
     Drawing,
     Found,
+    HiResJob,
     InversionJob,
     Inverted,
     Output,
@@ -26,14 +29,14 @@ from afs_models.stages.jobs import (
 )
 
 SEEDS = 2**32
-AWAY = 0.35
+AWAY = 0.35  # how far beyond a stranger, from the person, an anonymous identity lies
 STRANGERS = 32  # drawn for each person, of whom one is kept
 
 
 class Stages(Protocol):
     async def invert(self, jobs: Sequence[InversionJob]) -> list[Inverted]: ...
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]: ...
-    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]: ...
+    async def synthesise(self, jobs: Sequence[SynthesisJob | HiResJob]) -> list[Rendering]: ...
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,27 @@ class Options:
     identity_scale: float = 1
     style_scale: float = 1
     output: Output = field(default_factory=Output)
+    method: Method = "afs"
+    landmarks: Points | None = field(default=None, repr=False)  # (2, 106, 2): the source's, the target's
 
     def __post_init__(self) -> None:
         arithmetic.bounded(self.identity_scale, "the identity scale")
         arithmetic.bounded(self.style_scale, "the style scale")
+        if self.scaled:
+            self.need_afs("scale")
+        if self.landmarks is not None:
+            if self.method != "hires" or not self.aligned:
+                raise InvalidInputError("landmarks are for the method hires, on aligned photos")
+            if not ((self.landmarks >= 0) & (self.landmarks < POINTS_FRAME)).all():
+                raise InvalidInputError(f"landmarks must lie inside a frame of {POINTS_FRAME} px")
+
+    @property
+    def scaled(self) -> bool:
+        return (self.identity_scale, self.style_scale) != (1, 1)
+
+    def need_afs(self, operation: str) -> None:
+        if self.method != "afs":
+            raise InvalidInputError(f"the method {self.method} cannot {operation}; use the method afs")
 
 
 @dataclass(frozen=True)
@@ -99,6 +119,8 @@ class Pipeline:
 
     async def mix(self, identities: Weighted, styles: Weighted, options: Options) -> Rendering:
         """Eq. 5, of which a swap is the case of one and one."""
+        if len(identities) > 1 or len(styles) > 1:
+            options.need_afs("mix")
         alphas = arithmetic.normalised([weight for _, weight in identities], "identities")
         betas = arithmetic.normalised([weight for _, weight in styles], "styles")
         inputs = await self._resolve([face for face, _ in (*identities, *styles)], options.aligned)
@@ -116,8 +138,10 @@ class Pipeline:
         """Corollary 1: each swap's code is the next one's source. Likeness is to the first."""
         if not targets:
             raise InvalidInputError("a chain needs at least one target")
-        if (options.identity_scale, options.style_scale) != (1, 1):
+        if options.scaled:
             raise InvalidInputError("a chain takes no scales, as they would compound")
+        if options.landmarks is not None:
+            raise InvalidInputError("landmarks are of one pair of faces, so a chain takes none")
         latent = await self.latent(source, options.aligned)
         for target in targets:
             [resolved] = await self._resolve([target], options.aligned)
@@ -127,12 +151,14 @@ class Pipeline:
 
     async def decompose(self, face: Input, options: Options) -> list[Rendering]:
         """Figure 3: the reconstruction, the identity picture and the style picture."""
+        options.need_afs("decompose")
         latent = await self.latent(face, options.aligned)
         parts = await self.stages.style([Form([(1, latent.code)]), Form((), [(1, latent.code)])])
         return [await self._frame(code, latent, options.output) for code in (latent.code, *parts)]
 
     async def edit(self, face: Input, moves: Sequence[Move], options: Options) -> Rendering:
         """Figures 11 and 12."""
+        options.need_afs("edit")
         limits.at_most(len(moves), limits.TERMS, "moves")
         for move in moves:
             arithmetic.bounded(move.sigmas, "a move")
@@ -141,11 +167,12 @@ class Pipeline:
         [code] = await self.stages.style([form])
         return await self._frame(code, latent, options.output)
 
-    async def sample(self, draw: Draw, output: Output) -> Rendering:
+    async def sample(self, draw: Draw, options: Options) -> Rendering:
+        options.need_afs("sample")
         if not (0 <= draw.seed < SEEDS and 0 <= draw.truncation <= 1):
             raise InvalidInputError(f"a seed is from 0 to {SEEDS - 1}, and a truncation from 0 to 1")
         [code] = await self.stages.style([draw])
-        return await self._render(SynthesisJob([Drawing(code)], output))
+        return await self._render(SynthesisJob([Drawing(code)], options.output))
 
     async def invert(self, photo: PhotoInput, aligned: bool) -> Sequence[Found]:
         return (await self._resolve([photo], aligned))[0].places
@@ -154,9 +181,10 @@ class Pipeline:
         return (await self._resolve([face], aligned))[0].only
 
     async def anonymize(
-        self, file: PhotoFile, known: Sequence[Alias], output: Output
+        self, file: PhotoFile, known: Sequence[Alias], options: Options
     ) -> tuple[Rendering, list[Alias]]:
         """Replace or blur every face. Also returns the aliases of people not yet `known`."""
+        options.need_afs("anonymize")
         [inverted] = await self.stages.invert([InversionJob(file, "all", lenient=True)])
         aliases, drawings, hidden = list(known), [], list(inverted.unclear)
         for place in inverted.faces:
@@ -171,7 +199,7 @@ class Pipeline:
             own = place.latent.code  # pushed away from, since hair and outline still speak for it
             [code] = await self.stages.style([Form([(1 + AWAY, stranger), (-AWAY, own)], [(1, own)])])
             drawings.append(Drawing(code, place))
-        return await self._render(SynthesisJob(drawings, output, file, hidden)), aliases[len(known) :]
+        return await self._render(SynthesisJob(drawings, options.output, file, hidden)), aliases[len(known) :]
 
     async def _stranger(self, code: Code) -> int:
         """The seed of an identity that is unlike `code`'s, and cannot be guessed.
@@ -191,6 +219,15 @@ class Pipeline:
     async def _swap(self, sources: Identities, target: _Resolved, options: Options) -> Rendering:
         pasted = options.composite and target.file is not None
         latents = target.latents if pasted else [target.only]
+        if options.method == "hires":
+            if target.file is None:
+                raise InvalidInputError(
+                    "the method hires blends into a photo, so its target cannot be a latent"
+                )
+            job = HiResJob(
+                sources[0][1], target.file, target.places, pasted, options.landmarks, options.output
+            )
+            return await self._render(job)
         forms = [Form(_scaled(sources, options), [(options.style_scale, w.code)]) for w in latents]
         drawings = [
             Drawing(code, target.places[n] if pasted else None, _person(sources))
@@ -201,7 +238,7 @@ class Pipeline:
     async def _frame(self, code: Code, source: Latent, output: Output) -> Rendering:
         return await self._render(SynthesisJob([Drawing(code, None, source.embedding)], output))
 
-    async def _render(self, job: SynthesisJob) -> Rendering:
+    async def _render(self, job: SynthesisJob | HiResJob) -> Rendering:
         [rendering] = await self.stages.synthesise([job])
         for face in rendering.faces:  # a mix or an edit of others can still arrive at someone
             refuse_protected(face.latent.embedding, self.protected, "the result")

@@ -43,6 +43,7 @@ class Figure:
 @dataclass(frozen=True)
 class Findings:
     space: str
+    method: str
     photos: int
     pairs: int
     skipped: list[str]
@@ -51,7 +52,7 @@ class Findings:
 
 
 def write(findings: Findings, folder: Path) -> None:
-    facts = {name: getattr(findings, name) for name in ("space", "photos", "pairs", "skipped")}
+    facts = {name: getattr(findings, name) for name in ("space", "method", "photos", "pairs", "skipped")}
     figures = {figure.name: asdict(figure) for figure in findings.figures}
     write_whole(
         folder / "report.json", json.dumps({"format": 1, **facts, "figures": figures}, indent=2).encode()

@@ -13,7 +13,7 @@ from afs_models.imaging.geometry import CORNERS, Pixels, Points, Square, bounds
 from afs_models.imaging.glasses import glasses_matte
 from afs_models.imaging.hands import HandFinder, hands_matte
 from afs_models.imaging.landmarks import OVAL, ffhq_square
-from afs_models.imaging.matte import Matte, feathered, openings, skin_matte
+from afs_models.imaging.matte import Matte, feathered, head_mask, openings, skin_matte
 from afs_models.imaging.mesh import MeshFitter
 from afs_models.imaging.occlusion import uncovered
 from afs_models.imaging.tensors import to_tensor
@@ -53,22 +53,29 @@ class MeshPaster:
         patch.paste(with_texture(relight(face, target, matte, side), target, matte, side), matte)
 
 
-class ParserPaster:
-    """For frames that lie exactly on the aligned target: replace what the parser calls face."""
+class FramePaster:
+    """For frames that lie exactly on the aligned target: replace what the parser calls face.
+
+    With no parser, replace what HiRes blends under.
+    """
 
     SIZE = 256
 
-    def __init__(self, parser: FaceParser) -> None:
+    def __init__(self, parser: FaceParser | None) -> None:
         self.parser = parser
 
     def plan(self, photo: Pixels, square: Square, mesh: Points) -> tuple[Window, Paste]:
-        with torch.inference_mode():
-            view = to_tensor([square.view(photo, self.SIZE)], self.parser.head.weight.device)
-            labels = self.parser(view)[0].argmax(0).cpu().numpy()
-        face = np.pad(np.isin(labels, FACE_CLASSES)[1:-1, 1:-1], 1)
+        face = np.pad(self._face(photo, square, mesh)[1:-1, 1:-1], 1)
         places = np.argwhere(face)[:, ::-1] if face.any() else np.zeros((1, 2))
         matte = feathered(face.astype(np.uint8), self.SIZE)
         return _window((places / self.SIZE).astype(np.float32), 0.3), partial(self._paste, square, matte)
+
+    @torch.inference_mode()
+    def _face(self, photo: Pixels, square: Square, mesh: Points) -> np.ndarray:
+        if self.parser is None:
+            return head_mask(square.from_photo(mesh), self.SIZE) > 0
+        view = to_tensor([square.view(photo, self.SIZE)], self.parser.head.weight.device)
+        return np.isin(self.parser(view)[0].argmax(0).cpu().numpy(), FACE_CLASSES)
 
     @staticmethod
     def _paste(square: Square, matte: Matte, canvas: Canvas, frame: Pixels) -> None:

@@ -20,6 +20,17 @@ NOSE = [168, 6, 197, 195, 5, 4, 1, 2, 98, 97, 326, 327]
 # fmt: on
 EYE_CORNERS = [33, 263]
 MOUTH_CORNERS = [61, 291]
+# What the narrow HiRes reads pose and expression from.
+GUIDES = (
+    OVAL[::3]
+    + LEFT_EYE[::4]
+    + RIGHT_EYE[::4]
+    + INNER_LIPS[::5]
+    + OUTER_LIPS[::5]
+    + BROWS[:5:2]
+    + BROWS[10:15:2]
+    + [168, 4, 98, 327]
+)
 
 
 def ffhq_square(mesh: Points) -> Square:

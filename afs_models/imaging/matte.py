@@ -10,6 +10,7 @@ from afs_models.imaging.landmarks import INNER_LIPS, LEFT_EYE, OVAL, RIGHT_EYE, 
 Matte = NDArray[np.float32]  # (height, width), from 0 (keep) to 1 (replace)
 FEATHER = 0.04  # of the aligned frame's side, like all lengths here
 RIM = 0.003
+SURROUND = 25 / 1024
 
 
 def filled(outlines: list[Points], shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -29,6 +30,12 @@ def feathered(mask: NDArray[np.uint8], side: float) -> Matte:
 
 def skin_matte(mesh: Points, shape: tuple[int, ...]) -> Matte:
     return feathered(filled([mesh[OVAL]], shape), ffhq_square(mesh).side)
+
+
+def head_mask(mesh: Points, size: int) -> NDArray[np.uint8]:
+    """The face and a band around it, as HiRes blends under, for a mesh in a frame of side 1."""
+    reach = np.ones((round(2 * SURROUND * size),) * 2, np.uint8)
+    return np.asarray(cv2.dilate(filled([mesh[OVAL] * size], (size, size)), reach))
 
 
 def openings(mesh: Points, shape: tuple[int, ...]) -> Matte:

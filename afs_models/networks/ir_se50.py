@@ -1,10 +1,13 @@
-"""IR-SE-50, the backbone of both ArcFace and e4e. Batch norms are folded at conversion."""
+"""IR-SE-50, the backbone of ArcFace and of the encoders. Batch norms are folded at conversion."""
+
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-LEVELS = ((64, 3), (128, 4), (256, 14), (512, 3))  # channels, blocks
+Levels = Sequence[tuple[int, int]]  # channels, blocks
+LEVELS = ((64, 3), (128, 4), (256, 14), (512, 3))
 
 
 class ChannelAffine(nn.Module):
@@ -38,13 +41,13 @@ class Block(nn.Module):
 
 
 class IrSe50(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, channels: int = 3, levels: Levels = LEVELS) -> None:
         super().__init__()
-        self.stem = nn.Conv2d(3, 64, 3, padding=1)
-        self.activation = nn.PReLU(64)
+        inputs = levels[0][0]
+        self.stem = nn.Conv2d(channels, inputs, 3, padding=1)
+        self.activation = nn.PReLU(inputs)
         self.levels = nn.ModuleList()
-        inputs = 64
-        for outputs, blocks in LEVELS:
+        for outputs, blocks in levels:
             rest = (Block(outputs, outputs, 1) for _ in range(blocks - 1))
             self.levels.append(nn.Sequential(Block(inputs, outputs, 2), *rest))
             inputs = outputs

@@ -17,7 +17,8 @@ CHANNELS = (512, 512, 512, 512, 512, 256, 128, 64, 32)  # at 4, 8, ... 1024 px
 MARGIN = 3  # covers a block's transposed convolution, blur and plain convolution
 
 
-def _blur_kernel(x: Tensor) -> Tensor:
+def blur_kernel(x: Tensor) -> Tensor:
+    """For each channel of `x`. It sums to 4, which makes up for the zeros of an upsampling."""
     taps = x.new_tensor([1, 3, 3, 1]) / 4
     return taps.outer(taps).repeat(x.shape[1], 1, 1, 1)
 
@@ -45,7 +46,7 @@ class StyledConv(nn.Module):
         x = x * style[..., None, None].to(x.dtype)
         if self.up:
             x = F.conv_transpose2d(x, self.weight, stride=2)
-            x = F.conv2d(x, _blur_kernel(x), padding=1, groups=x.shape[1])
+            x = F.conv2d(x, blur_kernel(x), padding=1, groups=x.shape[1])
         else:
             x = F.conv2d(x, self.weight, padding=1)
         x = torch.addcmul(self.bias.to(x.dtype), x, gain[..., None, None].to(x.dtype))
@@ -88,6 +89,6 @@ class StyleGan2(Generator):
                 x = self.convs[n](x, w[:, n + 1], cropper)
                 yield x
             with torch.autocast(w.device.type, enabled=False):
-                rgb = F.conv_transpose2d(rgb, _blur_kernel(rgb), stride=2, padding=1, groups=3)
+                rgb = F.conv_transpose2d(rgb, blur_kernel(rgb), stride=2, padding=1, groups=3)
             rgb = rgb + self.rgbs[i + 1](x, w[:, 2 * i + 3])
         yield cropper.crop(rgb, margin=0)[0]

@@ -18,14 +18,16 @@ from afs_models.packs.cache import sha256
 SHIPPED = Path(__file__).parent / "weights"
 RECOGNISER = SHIPPED / "recogniser.safetensors"  # every pack uses it
 FORMAT = 1
-Family = Literal["compact", "paper"]
+Family = Literal["compact", "paper", "hires"]
 StyleKind = Literal["projection", "highway"]
+Guide = Literal["landmarks", "pictures"]
 
 
 @dataclass(frozen=True)
 class Manifest:
     family: Family  # which encoder and generator
-    style: StyleKind
+    style: StyleKind | None  # which h, if it swaps by AFS
+    hires: Guide | None  # what steers the pose, if it swaps by HiRes
     space: str
     format: int = FORMAT
 
@@ -37,12 +39,12 @@ class Manifest:
         return cls(**fields)
 
 
-def write_manifest(folder: Path, family: Family, style: StyleKind) -> None:
+def write_manifest(folder: Path, family: Family, style: StyleKind | None, hires: Guide | None = None) -> None:
     """The space is a digest of the encoder and generator, so a new `h` keeps latents valid."""
     files = [folder / f"{name}.safetensors" for name in ("encoder", "generator")]
     digests = [sha256(file) for file in files if file.exists()]  # compact's generator never varies
     space = f"{family}-{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
-    text = json.dumps(asdict(Manifest(family, style, space)), indent=2) + "\n"
+    text = json.dumps(asdict(Manifest(family, style, hires, space)), indent=2) + "\n"
     write_whole(folder / "pack.json", text.encode())
 
 
@@ -88,6 +90,8 @@ def list_packs(models: Path) -> dict[str, Manifest]:
 
 
 def read_axes(folder: Path) -> dict[Part, Axes]:
+    if Manifest.read(folder).style is None:
+        return {}
     arrays = safetensors.numpy.load_file(folder / "axes.safetensors")
     return {
         part: Axes(*(arrays[f"{part}.{name}"] for name in ("mean", "components", "shares"))) for part in PARTS

@@ -1,6 +1,7 @@
 """Loads the networks of a pack onto a device, each when it is asked for."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,12 +16,13 @@ from afs_models.imaging.recognise import Recogniser
 from afs_models.networks.arcface import ArcFace
 from afs_models.networks.compact_encoder import CompactEncoder
 from afs_models.networks.dlib_resnet import DlibResNet
-from afs_models.networks.e4e import E4e
 from afs_models.networks.face_parser import FaceParser
 from afs_models.networks.generator import Generator, Prior
 from afs_models.networks.highway import Highway
+from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
 from afs_models.networks.identity_projection import IdentityProjection
 from afs_models.networks.mobile_stylegan import MobileStyleGan
+from afs_models.networks.psp import E4e, Psp
 from afs_models.networks.stylegan2 import StyleGan2
 from afs_models.packs import downloads
 from afs_models.packs.manifest import RECOGNISER, Manifest
@@ -57,12 +59,21 @@ class Pack:
 
     def encoder(self) -> nn.Module:
         if not self.compact:
-            return self._load(E4e, self.file("encoder"))
+            return self._load(E4e if self.manifest.family == "paper" else Psp, self.file("encoder"))
         return self._load(CompactEncoder, self.file("encoder"), recogniser=RECOGNISER)
 
     def style(self) -> nn.Module:
+        if self.manifest.style is None:
+            raise InvalidInputError("this pack has no style extractor; it swaps by the method hires alone")
         kinds = {"projection": IdentityProjection, "highway": Highway}
         return self._load(kinds[self.manifest.style], self.file("style"))
+
+    def hires(self) -> NarrowHiRes | PublishedHiRes:
+        if self.manifest.hires is None:
+            raise InvalidInputError("this pack has no HiRes networks; use the method afs, or another pack")
+        if self.compact:
+            return self._load(partial(NarrowHiRes, self.manifest.hires == "pictures"), self.file("hires"))
+        return self._load(PublishedHiRes, self.file("hires"))
 
     def generator(self) -> Generator:
         return self._load(MobileStyleGan if self.compact else StyleGan2, self.file("generator"))
@@ -70,8 +81,8 @@ class Pack:
     def prior(self) -> Prior:
         return self._load(Prior, self.file("generator"))
 
-    def parser(self) -> FaceParser:
-        return self._load(FaceParser, self.file("parser"))
+    def parser(self) -> FaceParser | None:
+        return self._load(FaceParser, self.file("parser")) if self.manifest.family == "paper" else None
 
     def arcface(self) -> ArcFace | None:
         return self._load(ArcFace, self.file("arcface")) if self.file("arcface").exists() else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,8 +14,9 @@ from afs_models.packs import published
 from afs_models.packs.axes import write_axes
 from afs_models.packs.checkpoint import Checkpoint
 from afs_models.packs.fetch import fetch
-from afs_models.packs.manifest import write_manifest
+from afs_models.packs.manifest import Family, write_manifest
 from afs_models.packs.pack import Pack
+from afs_models.packs.published_hires import hires_state
 from afs_models.packs.state import save_state
 
 DRIVE = "https://drive.usercontent.google.com/download?export=download&confirm=t&id="
@@ -27,8 +29,8 @@ class Published:
     file: str
     part: str
     convert: Callable[[Checkpoint], published.State]
-    licence: str
-    urls: Sequence[str]
+    licence: str = ""
+    urls: Sequence[str] = ()
     sha256: str | None = None
     needed: bool = True  # to swap
 
@@ -62,7 +64,7 @@ FILES = (
     Published(
         "e4e_ffhq_encode.pt",
         "encoder",
-        published.e4e_state,
+        published.psp_state,
         "derived from StyleGAN2: non-commercial use only",
         [
             f"{DRIVE}1cUv_reLE6k3604or78EranS7XzuVMWeO",
@@ -80,6 +82,11 @@ FILES = (
         needed=False,
     ),
 )
+HIRES_FILES = (
+    Published("psp_ffhq_encode.pt", "encoder", published.psp_state),
+    Published("CELEBA-HQ-1024.pt", "generator", partial(published.stylegan2_state, prefix="generator/")),
+    Published("CELEBA-HQ-1024.pt", "hires", hires_state),
+)
 
 
 def download(folder: Path, mirror: str | None = None) -> None:
@@ -90,15 +97,34 @@ def download(folder: Path, mirror: str | None = None) -> None:
             fetch(urls, folder / entry.file, entry.sha256)
 
 
-def import_pack(checkpoints: Path, pack: Path, models: Path) -> None:
-    present = [entry for entry in FILES if (checkpoints / entry.file).is_file()]
-    if missing := [entry.file for entry in FILES if entry.needed and entry not in present]:
-        raise ModelError(f"{checkpoints} lacks {', '.join(missing)}")
+def _files(family: Family) -> Sequence[Published]:
+    return HIRES_FILES if family == "hires" else FILES
+
+
+def _missing(checkpoints: Path, family: Family) -> list[str]:
+    return sorted({e.file for e in _files(family) if e.needed and not (checkpoints / e.file).is_file()})
+
+
+def families_in(checkpoints: Path) -> list[Family]:
+    """Those of which the folder has every file."""
+    families: list[Family] = ["paper", "hires"]
+    if whole := [family for family in families if not _missing(checkpoints, family)]:
+        return whole
+    paper, hires = (", ".join(_missing(checkpoints, family)) for family in families)
+    raise ModelError(f"{checkpoints} lacks {paper} for the paper's pack, and {hires} for HiRes")
+
+
+def import_pack(checkpoints: Path, family: Family, pack: Path, models: Path) -> None:
     with whole_folder(pack) as draft:
-        for entry in present:
-            state = entry.convert(Checkpoint(checkpoints / entry.file))
-            save_state(state, draft / f"{entry.part}.safetensors")
-        write_manifest(draft, "paper", "highway")
+        for entry in _files(family):
+            if (checkpoints / entry.file).is_file():
+                save_state(
+                    entry.convert(Checkpoint(checkpoints / entry.file)), draft / f"{entry.part}.safetensors"
+                )
+        if family == "hires":
+            write_manifest(draft, family, None, "landmarks")
+            return
+        write_manifest(draft, family, "highway")
         loaded = Pack(draft, models, device="cpu")
         z = torch.randn(1024, WIDTH, generator=torch.Generator().manual_seed(0))
         write_axes(draft, loaded.style(), loaded.prior().sample(z, 0.8))

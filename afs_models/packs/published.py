@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from afs_models.latent import ROWS, WIDTH
 from afs_models.networks.arcface import ArcFace
-from afs_models.networks.e4e import LEVEL_OF_ROW, E4e
 from afs_models.networks.face_parser import FaceParser
 from afs_models.networks.generator import Mapping
 from afs_models.networks.highway import HIDDEN, Highway
 from afs_models.networks.ir_se50 import LEVELS
+from afs_models.networks.psp import Pyramid
 from afs_models.networks.stylegan2 import CHANNELS, StyleGan2
 from afs_models.packs.checkpoint import Checkpoint
 from afs_models.packs.state import with_state
@@ -25,7 +26,8 @@ class Conversion:
 
     def __init__(self, build: Callable[[], nn.Module], checkpoint: Checkpoint) -> None:
         with torch.device("meta"):
-            self.state: State = dict(build().state_dict())
+            self.network: Any = build()
+        self.state: State = dict(self.network.state_dict())
         self.checkpoint = checkpoint
 
     def layer(self, ours: str, theirs: str, gain: float = 1, norm: str = "") -> None:
@@ -56,20 +58,26 @@ class Conversion:
                 self.layer(f"{ours}.shortcut", f"{shortcut}.0", norm=f"{shortcut}.1")
 
 
-def e4e_state(checkpoint: Checkpoint) -> State:
-    into, prefix = Conversion(E4e, checkpoint), "state_dict/encoder."
+def psp_state(checkpoint: Checkpoint) -> State:
+    """e4e has the same tensors."""
+    w_avg = checkpoint.take("latent_avg", ROWS, WIDTH)
+    return pyramid_state(Pyramid, checkpoint, "state_dict/encoder.") | {"w_avg": w_avg}
+
+
+def pyramid_state(build: Callable[[], Pyramid], checkpoint: Checkpoint, prefix: str) -> State:
+    into = Conversion(build, checkpoint)
     into.backbone(prefix)
-    for n in range(2):
+    for n in range(len(into.network.laterals)):
         into.layer(f"laterals.{n}", f"{prefix}latlayer{n + 1}")
-    for row, level in enumerate(LEVEL_OF_ROW):
-        ours, theirs, last = f"heads.{row}", f"{prefix}styles.{row}", 3 + level
+    for row, head in enumerate(into.network.heads):
+        ours, theirs, last = f"heads.{row}", f"{prefix}styles.{row}", len(head.convs) - 1
         for n in range(last):
             into.layer(f"{ours}.convs.{n}", f"{theirs}.convs.{2 * n}")
         weight = checkpoint.take(f"{theirs}.convs.{2 * last}.weight", WIDTH, WIDTH, 3, 3)
         into.state[f"{ours}.convs.{last}.weight"] = weight[..., 1:, 1:]
         into.state[f"{ours}.convs.{last}.bias"] = checkpoint.take(f"{theirs}.convs.{2 * last}.bias", WIDTH)
         into.layer(f"{ours}.linear", f"{theirs}.linear", gain=WIDTH**-0.5)
-    return into.state | {"w_avg": checkpoint.take("latent_avg", ROWS, WIDTH)}
+    return into.state
 
 
 def arcface_state(checkpoint: Checkpoint) -> State:
@@ -116,29 +124,29 @@ def highway_state(checkpoint: Checkpoint) -> State:
     return state
 
 
-def stylegan2_state(checkpoint: Checkpoint) -> State:
+def stylegan2_state(checkpoint: Checkpoint, prefix: str = "g_ema/") -> State:
     into, root2 = Conversion(StyleGan2, checkpoint), math.sqrt(2)
     state, take = into.state, checkpoint.take
     for n in range(8):  # the mapping network trains at a hundredth of the rate, and stores so
-        into.layer(f"mapping.layers.{n}", f"g_ema/style.{n + 1}", gain=0.01 * root2 * WIDTH**-0.5)
+        into.layer(f"mapping.layers.{n}", f"{prefix}style.{n + 1}", gain=0.01 * root2 * WIDTH**-0.5)
         state[f"mapping.layers.{n}.bias"] = state[f"mapping.layers.{n}.bias"] * 0.01 * root2
-    state["constant"] = take("g_ema/input.input", 1, 512, 4, 4)
+    state["constant"] = take(f"{prefix}input.input", 1, 512, 4, 4)
 
     convs = {"first": "conv1"} | {f"convs.{n}": f"convs.{n}" for n in range(16)}
     for n, (ours, theirs) in enumerate(convs.items()):
         inputs, outputs = state[f"{ours}.energy"].shape
-        into.layer(f"{ours}.modulation", f"g_ema/{theirs}.conv.modulation", gain=WIDTH**-0.5)
-        weight = take(f"g_ema/{theirs}.conv.weight", 1, outputs, inputs, 3, 3)[0] / math.sqrt(9 * inputs)
+        into.layer(f"{ours}.modulation", f"{prefix}{theirs}.conv.modulation", gain=WIDTH**-0.5)
+        weight = take(f"{prefix}{theirs}.conv.weight", 1, outputs, inputs, 3, 3)[0] / math.sqrt(9 * inputs)
         state[f"{ours}.weight"] = weight.transpose(0, 1) if n % 2 else weight
         state[f"{ours}.energy"] = weight.square().sum((2, 3)).T
-        state[f"{ours}.bias"] = root2 * take(f"g_ema/{theirs}.activate.bias", outputs)[:, None, None]
-        key, shape = f"g_ema/noises.noise_{n}", state[f"{ours}.noise"].shape
+        state[f"{ours}.bias"] = root2 * take(f"{prefix}{theirs}.activate.bias", outputs)[:, None, None]
+        key, shape = f"{prefix}noises.noise_{n}", state[f"{ours}.noise"].shape
         seeded = torch.Generator().manual_seed(n)  # for checkpoints saved without their noise
         noise = take(key, *shape) if key in checkpoint else torch.randn(shape, generator=seeded)
-        state[f"{ours}.noise"] = root2 * take(f"g_ema/{theirs}.noise.weight", 1) * noise
+        state[f"{ours}.noise"] = root2 * take(f"{prefix}{theirs}.noise.weight", 1) * noise
 
     for n, inputs in enumerate(CHANNELS):
-        theirs = f"g_ema/to_rgbs.{n - 1}" if n else "g_ema/to_rgb1"
+        theirs = f"{prefix}to_rgbs.{n - 1}" if n else f"{prefix}to_rgb1"
         into.layer(f"rgbs.{n}.modulation", f"{theirs}.conv.modulation", gain=WIDTH**-0.5)
         weight = take(f"{theirs}.conv.weight", 1, 3, inputs, 1, 1)
         state[f"rgbs.{n}.colour.weight"] = weight.view(3, inputs) / math.sqrt(inputs)

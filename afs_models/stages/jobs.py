@@ -1,5 +1,6 @@
 """What goes into each stage and what comes out. Needs no torch, so a gateway stays light."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -88,6 +89,18 @@ class SynthesisJob:
     output: Output | None  # None when only the faces are wanted
     canvas: PhotoFile | None = None
     hidden: list[Square] | None = None  # to anonymise: blur these, and any face still recognised
+
+
+@dataclass(frozen=True, repr=False)
+class HiResJob:
+    """A swap by HiRes, all of which is synthesis, as its steps read the generator's pictures."""
+
+    source: Latent
+    canvas: PhotoFile
+    places: Sequence[Found]
+    composite: bool  # or return the one place's decoded frame
+    landmarks: Points | None
+    output: Output
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Linear forms and seeds -> codes in W+."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import nn
 
 from afs_models.arithmetic import Form, evaluate
 from afs_models.latent import WIDTH, Code
@@ -15,19 +17,29 @@ from afs_models.stages.jobs import Draw, StyleJob
 
 class Style:
     def __init__(self, pack: Pack) -> None:
-        self.device, self.h, self.prior = pack.device, pack.style(), pack.prior()
-        self.axes = read_axes(pack.folder)
+        self.pack, self.device, self.prior, self.axes = (
+            pack,
+            pack.device,
+            pack.prior(),
+            read_axes(pack.folder),
+        )
+
+    @cached_property
+    def h(self) -> nn.Module:
+        return self.pack.style()
 
     def __call__(self, jobs: Sequence[StyleJob]) -> list[Code]:
-        values = iter(evaluate([job for job in jobs if isinstance(job, Form)], self._h, self.axes))
+        forms = [job for job in jobs if isinstance(job, Form)]
+        values = iter(evaluate(forms, partial(self._apply, self.h), self.axes) if forms else ())
         return [next(values) if isinstance(job, Form) else self._draw(job) for job in jobs]
 
     def warm_up(self) -> None:
-        self([Form([(1, self._draw(Draw(0)))])])
+        code = self._draw(Draw(0))
+        self([Form([(1, code)])] if self.pack.manifest.style else [])
 
     @torch.inference_mode()
-    def _h(self, codes: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.asarray(self.h(torch.from_numpy(codes).to(self.device)).cpu())
+    def _apply(self, h: nn.Module, codes: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray(h(torch.from_numpy(codes).to(self.device)).cpu())
 
     @torch.inference_mode()
     def _draw(self, job: Draw) -> Code:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from PIL import Image
 
 from afs_models.imaging import encode
 from afs_models.imaging.canvas import Canvas
-from afs_models.imaging.composite import SIDE, MeshPaster, ParserPaster, Paste
+from afs_models.imaging.composite import SIDE, FramePaster, MeshPaster, Paste
 from afs_models.imaging.geometry import Pixels, Points, box
 from afs_models.imaging.landmarks import mesh_square
 from afs_models.imaging.photo import Photo
@@ -20,7 +21,8 @@ from afs_models.packs.pack import Pack
 from afs_models.picture import Picture
 from afs_models.safeguards.credentials import Credentials
 from afs_models.safeguards.protection import LOOKS_LIKE, matches
-from afs_models.stages.jobs import Drawing, Face, Rendering, SynthesisJob
+from afs_models.stages.hires import HiResSwapper
+from afs_models.stages.jobs import Drawing, Face, HiResJob, Rendering, SynthesisJob
 
 GPU_BATCH = 8
 
@@ -29,9 +31,22 @@ class Synthesis:
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
         self.pack, self.credentials = pack, credentials
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
-        self.paster = MeshPaster(self.fitter, pack.hands()) if pack.compact else ParserPaster(pack.parser())
+        self.paster = MeshPaster(self.fitter, pack.hands()) if pack.compact else FramePaster(pack.parser())
 
-    def __call__(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]:
+    @cached_property
+    def hires(self) -> HiResSwapper:
+        return HiResSwapper(self.pack, self.generator, self.fitter)
+
+    def __call__(self, jobs: Sequence[SynthesisJob | HiResJob]) -> list[Rendering]:
+        drawn = iter(self._draw([job for job in jobs if isinstance(job, SynthesisJob)]))
+        return [next(drawn) if isinstance(job, SynthesisJob) else self._by_hires(job) for job in jobs]
+
+    def warm_up(self) -> None:
+        self([SynthesisJob([Drawing(np.zeros((ROWS, WIDTH), np.float32))], None)])
+        if self.pack.manifest.hires:
+            _ = self.hires
+
+    def _draw(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]:
         plans = [[self._plan(job, drawing) for drawing in job.drawings] for job in jobs]
         codes = [drawing.code for job in jobs for drawing in job.drawings]
         frames = self._frames(codes, [window for plan in plans for window, _ in plan])
@@ -44,8 +59,20 @@ class Synthesis:
             results.append(self._finish(job, photo, canvas))
         return results
 
-    def warm_up(self) -> None:
-        self([SynthesisJob([Drawing(np.zeros((ROWS, WIDTH), np.float32))], None)])
+    def _by_hires(self, job: HiResJob) -> Rendering:
+        target = job.canvas.photo
+        photo = target if job.composite else Photo(np.zeros((SIDE, SIDE, 3), np.uint8))
+        canvas, drawings = Canvas(photo.pixels), []
+        for place in job.places:
+            code, frame = self.hires(job.source.code, target.pixels, place, job.landmarks)
+            paste = (
+                self.paster.plan(target.pixels, place.square, place.mesh)[1]
+                if job.composite
+                else Canvas.cover
+            )
+            paste(canvas, frame)
+            drawings.append(Drawing(code, place if job.composite else None, job.source.embedding))
+        return self._finish(SynthesisJob(drawings, job.output, job.canvas), photo, canvas)
 
     def _plan(self, job: SynthesisJob, drawing: Drawing) -> tuple[Window, Paste]:
         """The part of the frame that is needed, and how it gets onto the canvas."""

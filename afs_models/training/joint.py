@@ -13,32 +13,28 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging import landmarks
 from afs_models.imaging.geometry import Pixels
 from afs_models.imaging.lighting import match_lighting
 from afs_models.imaging.matte import openings, skin_matte
-from afs_models.imaging.tensors import to_pixels, views
+from afs_models.imaging.tensors import to_pixels
 from afs_models.imaging.warp import origins
 from afs_models.latent import ROWS
-from afs_models.networks import face_mesh
-from afs_models.networks.compact_encoder import PERSON, SIZE, CompactEncoder
-from afs_models.networks.dlib_resnet import CHIP
+from afs_models.networks.compact_encoder import SIZE, CompactEncoder
 from afs_models.networks.generator import Window
 from afs_models.networks.identity_projection import IdentityProjection, identity_code
 from afs_models.networks.mobile_stylegan import MobileStyleGan
 from afs_models.packs.axes import write_axes
 from afs_models.packs.manifest import write_manifest
 from afs_models.packs.state import save_state
+from afs_models.training.critic import Critic
 from afs_models.training.objective import Objective
 from afs_models.training.preview import Preview, features_at_64
-from afs_models.training.regression import assign, fit_heads, fit_whitening, principal_axes, ridge
-from afs_models.training.samples import Samples, frames_and_meshes, relit, rims
+from afs_models.training.regression import assign, fit_heads, fit_whitening, ridge
+from afs_models.training.samples import Samples, frames_and_meshes, rims
 from afs_models.training.soap import Soap
 
 FACE = Window(top=8, left=6, bottom=30, right=26)
 INSIDE = (..., *FACE.slices(SIZE))
-GAPS = ([13, 82, 312, 61, 159, 386], [14, 87, 317, 291, 145, 374])  # across the mouth and the eyes
-EXPRESSIVE = landmarks.LEFT_EYE + landmarks.RIGHT_EYE + landmarks.INNER_LIPS
 
 
 def _loudness(features: Tensor) -> Tensor:
@@ -59,36 +55,24 @@ class JointObjective(Objective):
         encoder: CompactEncoder,
         generator: MobileStyleGan,
         preview: Preview,
-        mesher: face_mesh.FaceMesh,
+        critic: Critic,
         samples: Samples,
         weights: Mapping[str, float],
     ) -> None:
         super().__init__()
-        self.encoder, self.generator, self.preview, self.mesher = encoder, generator, preview, mesher
+        self.encoder, self.generator, self.preview, self.critic = encoder, generator, preview, critic
         self.samples, self.weights = samples, weights
         for frozen in (encoder.recogniser, encoder.whiten):
             frozen.requires_grad_(False)
         fit_whitening(encoder, samples)
         self.cues = encoder.whitened(samples)
 
-        # Likeness is judged half-way to white: the widest axes (sex, age) do not tell people apart.
-        self.centre, axes, spread = principal_axes(samples["embedding"], PERSON)
-        self.metric = axes.T / (spread + spread.median()).sqrt()
-        self.faint = axes[8:].T @ axes[8:]
-        self.chances = self._rarity(samples["embedding"] - self.centre)
-        directions, self.styles = fit_heads(
-            encoder, samples, (samples["embedding"] - self.centre) @ self.metric
-        )
+        self.faint = critic.axes[8:].T @ critic.axes[8:]
+        directions, self.styles = fit_heads(encoder, samples, critic.whitened(samples["embedding"]))
         self.directions = nn.Parameter(directions)
         ordinary = generator.w_avg.lerp(samples["w"][:96], 0.7)[:, None].expand(-1, ROWS, -1)
         loudness = torch.cat([_loudness(features_at_64(generator, w, FACE)) for w in ordinary.split(4)])
         self.usual = loudness.mean(0), loudness.std(0)
-
-    @staticmethod
-    def _rarity(embeddings: Tensor) -> Tensor:
-        """Chances that favour faces with few look-alikes, as FFHQ is mostly young and pale."""
-        distances = torch.cdist(embeddings, embeddings[:2000]).sort().values[:, :40].mean(1)
-        return (distances / distances.median()).pow(6).clamp(max=3)
 
     def optimiser(self, rate: float) -> torch.optim.Optimizer:
         style = [*self.encoder.style_hidden.parameters(), *self.encoder.style_out.parameters()]
@@ -99,19 +83,15 @@ class JointObjective(Objective):
         ]
         return Soap(groups, clip=3)
 
-    def _draw(self, count: int) -> Tensor:
-        return torch.multinomial(self.chances, count, replacement=True)
-
     def _identity(self, cues: Tensor) -> Tensor:
         return torch.einsum("bk,kgd->bgd", self.encoder.identity(cues), self.directions)
 
-    def _unit(self, embeddings: Tensor) -> Tensor:
-        return F.normalize((embeddings - self.centre) @ self.metric)
-
     def _sources(self, count: int) -> Tensor:
         """Embeddings of people who were never drawn, since real people vary more than samples."""
-        first, second = (self.samples["embedding"][self._draw(count)] for _ in range(2))
-        return first + (0.2 + 0.7 * torch.rand_like(first[:, :1])) * (second - self.centre) @ self.faint
+        first, second = (self.samples["embedding"][self.critic.draw(count)] for _ in range(2))
+        return (
+            first + (0.2 + 0.7 * torch.rand_like(first[:, :1])) * (second - self.critic.centre) @ self.faint
+        )
 
     def _swap(self, sources: Tensor, rows: Tensor) -> Tensor:
         """Eq. 8 in deviations. The noise on the cues stands for what photographs add."""
@@ -136,55 +116,37 @@ class JointObjective(Objective):
         face = self.preview.render(self.generator, w, features)
         pasted = self._pasted(match_lighting(face, target, matte, SIZE), frames)
 
-        squares = [landmarks.mesh_square(mesh) for mesh in meshes]
-        found = self.mesher(views(pasted, squares, face_mesh.SIZE))
-        wanted = [square.from_photo(mesh) for square, mesh in zip(squares, meshes, strict=True)]
-        offsets = (found - found.new_tensor(np.array(wanted)))[..., :2]
-        error, gaps = offsets.norm(dim=2), offsets[:, GAPS[0]] - offsets[:, GAPS[1]]
-        strain = ((_loudness(features) - self.usual[0]) / self.usual[1]).abs().sub(0.8).relu() * F.avg_pool2d(
-            skin, 4
-        )[:, 0]
-
+        found, losses = self.critic.geometry(pasted, points)
+        strain = ((_loudness(features) - self.usual[0]) / self.usual[1]).abs().sub(0.8).relu()
         places = [
-            origins(square.to_photo(drawn) * SIZE, mesh * SIZE, (SIZE, SIZE))[FACE.slices(SIZE)]
-            for square, drawn, mesh in zip(squares, found.detach().cpu().numpy(), meshes, strict=True)
+            origins(drawn * SIZE, mesh * SIZE, (SIZE, SIZE))[FACE.slices(SIZE)]
+            for drawn, mesh in zip(found, meshes, strict=True)
         ]
         bent = F.grid_sample(pasted, frames.new_tensor(np.array(places)) * 2 / SIZE - 1, align_corners=False)
         blended = self._pasted(target.lerp(bent, matte), frames)
         harsher = (_contrast(blended[INSIDE]) - _contrast(target)).relu()
-        return blended, {
+        return blended, losses | {
             "contrast": harsher.square().mean(),
             "glasses": (rims(blended, points) - rims(frames, points)).square().mean(),
-            "strain": strain.square().mean(),
-            "expression": gaps.norm(dim=2).mean(),
-            "landmarks": (error.mean() + error[:, EXPRESSIVE].mean()) / 2,
+            "strain": (strain * F.avg_pool2d(skin, 4)[:, 0]).square().mean(),
             "pixels": (F.avg_pool2d(bent - target, 4).abs() * F.avg_pool2d(1.3 - skin + 3 * holes, 4)).mean(),
         }
 
-    def _likeness(self, swaps: Tensor, meshes: Tensor) -> Tensor:
-        """Unit embeddings through jittered, relit, mirrored chips, to leave no blind spot to fit."""
-        shaken = (meshes + 0.004 * torch.randn_like(meshes)).cpu().numpy()
-        chips = relit(views(swaps, [landmarks.chip_square(mesh) for mesh in shaken], CHIP))
-        return self._unit(self.encoder.recogniser(chips.flip(3) if torch.rand(()) < 0.5 else chips))
-
     def _style_error(self) -> Tensor:
         """Keeps the style head near its regression, hair and all. It needs no picture, so the batch is large."""
-        rows = self._draw(64)
+        rows = self.critic.draw(64)
         style = self.encoder.style(self.cues[rows] + 0.15 * torch.randn_like(self.cues[rows]), dropout=0.2)
         spread = self.encoder.axes.norm(dim=1)
         return ((style - self.styles[rows, None]).square() * spread / spread.mean()).mean()
 
     def forward(self, batch: int) -> dict[str, Tensor]:
-        sources, rows = self._sources(batch), self._draw(batch)
+        sources, rows = self._sources(batch), self.critic.draw(batch)
         swapped = self._swap(sources, rows)
         blended, losses = self._composite(swapped, rows)
-        result = self._likeness(blended, frames_and_meshes(self.samples, rows)[1])
-        source, target = self._unit(sources), self._unit(self.samples["embedding"][rows])
-        beyond_chance = (result * target).sum(1) - (source * target).sum(1).clamp(min=0)
+        meshes = frames_and_meshes(self.samples, rows)[1]
+        losses |= self.critic.identity(blended, meshes, sources, self.samples["embedding"][rows])
         off_w = swapped - swapped.mean(1, keepdim=True)  # a code in W has equal rows
         losses |= {
-            "identity": 1 - (result * source).sum(1).mean(),  # Eq. 9
-            "leakage": beyond_chance.relu().mean(),
             "style": self._style_error(),
             "prior": swapped.square().mean() + off_w.square().mean(),
         }

@@ -71,4 +71,4 @@ class PaperObjective(Objective):
         copy_pack(self.pack.folder, folder)
         save_state(self.h.state_dict(), folder / "style.safetensors")
         write_axes(folder, self.h.eval(), self.latents)
-        write_manifest(folder, self.pack.manifest.family, "highway")
+        write_manifest(folder, self.pack.manifest.family, "highway", self.pack.manifest.hires)

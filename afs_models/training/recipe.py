@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from afs_models.errors import InvalidInputError
+from afs_models.packs.manifest import Guide
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`paper` trains a highway `h` on a frozen pack. `joint` trains the compact encoder with its `h`."""
+    """`paper` trains a highway `h` on a frozen pack, and `hires` the narrow HiRes on one.
 
-    method: Literal["paper", "joint"]
+    `joint` trains the compact encoder with its `h`.
+    """
+
+    method: Literal["paper", "joint", "hires"]
     weights: Mapping[str, float]
     rate: float
     final_rate: float
@@ -24,6 +28,7 @@ class Recipe:
     warm_up: int = 0
     layer: str = "convs.5"
     preview_steps: int = 3000
+    guide: Guide = "landmarks"
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -89,5 +94,15 @@ PRESETS = {
         samples=16000,
         steps=4600,
         warm_up=20,
+    ),
+    "hires": Recipe(
+        "hires",
+        {"direction": 10, "lighting": 10, "landmarks": 12, "expression": 15, "identity": 0.5, "leakage": 0.1},
+        rate=2e-3,
+        final_rate=2e-5,
+        batch=4,
+        samples=8000,
+        steps=2000,
+        warm_up=50,
     ),
 }

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Self, TypedDict, Unpack
 
+from numpy.typing import ArrayLike
+
 from afs import inputs, wire
 from afs.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.results import Decomposition, Direction, Face, Result, StoredFace
@@ -16,6 +18,7 @@ from afs_models.arithmetic import Move
 from afs_models.errors import InvalidInputError
 from afs_models.imaging.encode import Format
 from afs_models.latent import Latent
+from afs_models.methods import Method
 from afs_models.safeguards.credentials import Credentials
 
 
@@ -26,6 +29,8 @@ class Options(TypedDict, total=False):
     matte: bool
     identity_scale: float
     style_scale: float
+    method: Method
+    landmarks: ArrayLike | None  # for the published HiRes: the source's and the target's, each (106, 2)
 
 
 @dataclass
@@ -182,9 +187,13 @@ class Engine(ABC):
         matte: bool = False,
         identity_scale: float = 1,
         style_scale: float = 1,
+        method: Method = "afs",
+        landmarks: ArrayLike | None = None,
     ) -> pb.Options:
         if format not in wire.FORMATS:
             raise InvalidInputError(f"the format is one of {', '.join(filter(None, wire.FORMATS))}")
+        if method not in wire.METHODS:
+            raise InvalidInputError(f"the method is one of {', '.join(wire.METHODS)}")
         return pb.Options(
             format=wire.FORMATS[format or self._lossless],
             aligned=aligned,
@@ -192,4 +201,6 @@ class Engine(ABC):
             return_matte=matte,
             identity_scale=identity_scale,
             style_scale=style_scale,
+            method=wire.METHODS[method],
+            landmarks=() if landmarks is None else wire.landmarks(landmarks).ravel().tolist(),
         )

@@ -106,7 +106,15 @@ class Evaluation:
             Figure("fid", self.instruments.fid.value(), *named["fid"]),
         ]
         rows = [[seen.frame for seen in row] for row in zip(who[:SHOWN], where, swaps, strict=False)]
-        return Findings(self.engine.pack.manifest.space, len(self.seen), pairs, self.skipped, figures, rows)
+        return Findings(
+            self.engine.pack.manifest.space,
+            self.options["method"],
+            len(self.seen),
+            pairs,
+            self.skipped,
+            figures,
+            rows,
+        )
 
     def _chain(self, source: Path) -> tuple[float, float]:
         """It begins and ends on one target, so that any difference is drift alone."""

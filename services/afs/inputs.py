@@ -73,6 +73,15 @@ def whole(number: int, what: str) -> int:
     return number
 
 
+def read_landmarks(path: Path) -> NDArray[np.float32]:
+    with naming(str(path)):
+        data = _read(path)
+        try:
+            return np.asarray(np.lib.format.read_array(io.BytesIO(data)), np.float32)
+        except (ValueError, MemoryError):
+            raise InvalidInputError("not a .npy file of numbers") from None
+
+
 def _kind(face: object) -> pb.Input:
     match face:
         case StoredFace():

@@ -81,7 +81,7 @@ class Service:
 
     async def Sample(self, request: pb.SampleRequest) -> pb.SampleResponse:
         draw = Draw(request.seed, _optional(request, "truncation", Draw.truncation))
-        rendering = await self.pipeline.sample(draw, _options(request.options).output)
+        rendering = await self.pipeline.sample(draw, _options(request.options))
         return pb.SampleResponse(result=replies.result(rendering))
 
     async def Anonymize(self, request: pb.AnonymizeRequest) -> pb.AnonymizeResponse:
@@ -90,7 +90,7 @@ class Service:
             Alias(wire.floats(a.person, "an alias's person", EMBEDDING), a.seed) for a in request.aliases
         ]
         file = (await self._photo(request.input)).file
-        rendering, new = await self.pipeline.anonymize(file, known, _options(request.options).output)
+        rendering, new = await self.pipeline.anonymize(file, known, _options(request.options))
         aliases = [pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed) for alias in new]
         return pb.AnonymizeResponse(result=replies.result(rendering), new_aliases=aliases)
 
@@ -182,4 +182,6 @@ def _options(message: pb.Options) -> Options:
         identity_scale=_optional(message, "identity_scale", 1),
         style_scale=_optional(message, "style_scale", 1),
         output=Output(_named(wire.FORMAT_NAMES, message.format, "the format"), message.return_matte),
+        method=_named(wire.METHOD_NAMES, message.method, "the method"),
+        landmarks=wire.landmarks(message.landmarks) if message.landmarks else None,
     )

@@ -15,12 +15,13 @@ Name = Annotated[str, Argument(help="A pack's name.")]
 
 @app.command("list")
 def list_packs() -> None:
-    """Show the packs on this machine: name, family, style extractor and latent space."""
+    """Show the packs on this machine: name, family, methods and latent space."""
     from afs.settings import read_settings
     from afs_models.packs import manifest
 
     for name, about in manifest.list_packs(read_settings().models).items():
-        print(name, about.family, about.style, about.space, sep="\t")
+        methods = [method for method, has in (("afs", about.style), ("hires", about.hires)) if has]
+        print(name, about.family, ",".join(methods), about.space, sep="\t")
 
 
 @app.command()
@@ -42,14 +43,17 @@ def pull(
         for entry in paper.FILES:
             print(f"{entry.file}: {entry.licence}", flush=True)
         paper.download(checkpoints, mirror)
-        paper.import_pack(checkpoints, folder, settings.models)
+        paper.import_pack(checkpoints, "paper", folder, settings.models)
         shutil.rmtree(checkpoints)
     downloads.everything(settings.models, manifest.Manifest.read(pack_of(settings)).family)
     print(f"{name} is ready. Its generator is for non-commercial use only.")
 
 
 @app.command("import")
-def import_pack(folder: Path, name: Annotated[str, Option(help="What to call the pack.")] = "paper") -> None:
+def import_pack(
+    folder: Path,
+    name: Annotated[str | None, Option(help="What to call the pack. By default, paper or hires.")] = None,
+) -> None:
     """Make a pack from the published checkpoints in FOLDER, or fine-tuned ones with their names."""
     from afs.settings import read_settings
     from afs_models.packs import manifest
@@ -58,8 +62,14 @@ def import_pack(folder: Path, name: Annotated[str, Option(help="What to call the
         from afs_models.packs import paper
 
     models = read_settings().models
-    paper.import_pack(folder, manifest.new_pack_folder(models, name), models)
-    print(f"imported; use it with --pack {name}")
+    families = paper.families_in(folder)
+    names = [name, f"{name}-hires"] if name else list(families)
+    packs = {
+        family: manifest.new_pack_folder(models, each) for family, each in zip(families, names, strict=False)
+    }
+    for family, pack in packs.items():
+        paper.import_pack(folder, family, pack, models)
+        print(f"imported; use it with --pack {pack.name}", *(["--method hires"] if family == "hires" else []))
 
 
 @app.command()

@@ -91,6 +91,7 @@ def chain(
     source: o.Face,
     targets: Annotated[list[str], Argument(help=o.FACE)],
     output: Folder,
+    method: o.SwapMethod = "afs",
     aligned: o.Aligned = False,
     composite: o.Composite = True,
     sheet: o.Sheet = None,
@@ -105,9 +106,8 @@ def chain(
     paths = [output / f"{n + 1:02}.png" for n in range(len(targets))]
     o.check_outputs([*paths, sheet], [source, *targets], overwrite)
     engine, swaps = o.open_engine(server, pack, data), []
-    for path, result in zip(
-        paths, engine.chain(source, targets, format="png", aligned=aligned, composite=composite), strict=True
-    ):
+    results = engine.chain(source, targets, format="png", method=method, aligned=aligned, composite=composite)
+    for path, result in zip(paths, results, strict=True):
         _write(result, path)
         swaps.append((f"swap {path.stem}", str(path)))
     if sheet:

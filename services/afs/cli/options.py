@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from afs_models.errors import InvalidInputError
+from afs_models.methods import Method
 
 if TYPE_CHECKING:
     from afs.engine import Engine
@@ -28,6 +29,7 @@ Aligned = Annotated[
 Composite = Annotated[bool, Option(help="Paste into the target, or give the generator's whole frame.")]
 IdentityScale = Annotated[float, Option(help="Above 1 exaggerates the identity; 0 is the mean face's.")]
 StyleScale = Annotated[float, Option(help="Above 1 exaggerates the style; 0 is the mean face's.")]
+SwapMethod = Annotated[Method, Option(help="How to swap.")]
 Which = Annotated[str | None, Option(help="Which face: its rank by size from 0, or a photo of the person.")]
 
 

@@ -23,6 +23,11 @@ def swap(
         str | None, Option(help="The target's face: a rank by size from 0, a photo of them, or all.")
     ] = None,
     source_face: o.Which = None,
+    method: o.SwapMethod = "afs",
+    landmarks: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="SOURCE.npy TARGET.npy", help="106 points of each face, for the published HiRes."),
+    ] = None,
     identity_scale: o.IdentityScale = 1,
     style_scale: o.StyleScale = 1,
     aligned: o.Aligned = False,
@@ -38,18 +43,23 @@ def swap(
     """Put SOURCE's identity on TARGET."""
     from afs import folders, sheets
     from afs.engine import Options
-    from afs.inputs import Pick, message
+    from afs.inputs import Pick, message, read_landmarks
     from afs_models.files import write_whole
     from afs_models.imaging.encode import format_of
 
     settings = Options(
-        aligned=aligned, composite=composite, identity_scale=identity_scale, style_scale=style_scale
+        aligned=aligned,
+        composite=composite,
+        identity_scale=identity_scale,
+        style_scale=style_scale,
+        method=method,
+        landmarks=landmarks and [read_landmarks(file) for file in landmarks],
     )
     who, which = Pick(source, o.choice(source_face)), o.choice(face)
     given = message(who, "source")  # a missing file is reported before the models load
     if Path(target).is_dir():
-        if matte or sheet:
-            raise InvalidInputError("--matte and --sheet are for one photo, not a folder")
+        if matte or sheet or landmarks:
+            raise InvalidInputError("--matte, --sheet and --landmarks are for one photo, not a folder")
         engine = o.open_engine(server, pack, data)
         latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
         work = folders.FolderRun(Path(target), output, [given.SerializeToString(), face, settings, pack])

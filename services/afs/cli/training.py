@@ -1,7 +1,7 @@
 """Commands for researchers: train a pack, and evaluate one."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -23,7 +23,7 @@ def _weights(texts: list[str]) -> dict[str, float]:
 def train(
     name: Annotated[str, Argument(help="Of the run, and of the pack that it makes.")],
     preset: Annotated[
-        str, Option(help="paper trains h; compact trains the compact encoder and h.")
+        str, Option(help="paper trains h; compact, the compact encoder and h; hires, a narrow HiRes.")
     ] = "paper",
     photos: Annotated[
         Path | None, Option(help="A folder to learn from. By default, generated faces.")
@@ -37,7 +37,10 @@ def train(
     batch: Annotated[int | None, Option(help="Pairs for each worker.")] = None,
     rate: float | None = None,
     preview_steps: Annotated[
-        int | None, Option(min=20, help="For the compact preset's quick renderer.")
+        int | None, Option(min=20, help="For the quick renderer of the compact and hires presets.")
+    ] = None,
+    guide: Annotated[
+        Literal["landmarks", "pictures"] | None, Option(help="What steers HiRes; pictures is its Var.3.")
     ] = None,
     seed: Annotated[int | None, Option(min=0)] = None,
     workers: Annotated[int, Option(min=1)] = 1,
@@ -66,6 +69,7 @@ def train(
         batch=batch,
         rate=rate,
         preview_steps=preview_steps,
+        guide=guide,
         seed=seed,
     )
     settings = read_settings(pack=pack, data=data, metrics_port=metrics_port)
@@ -98,6 +102,7 @@ def evaluate(
     seed: Annotated[int, Option(min=0)] = 0,
     aligned: o.Aligned = False,
     composite: o.Composite = True,
+    method: o.SwapMethod = "afs",
     pack: o.PackName = None,
 ) -> None:
     """Swap pairs of FOLDER's photos, and measure identity, expression, pose and FID."""
@@ -111,7 +116,12 @@ def evaluate(
     engine = afs.load(pack)
     instruments = Instruments.choose(engine.pack, arcface, hopenet, inception)
     evaluation = Evaluation(
-        engine, instruments, folder, person, seed, {"aligned": aligned, "composite": composite}
+        engine,
+        instruments,
+        folder,
+        person,
+        seed,
+        {"aligned": aligned, "composite": composite, "method": method},
     )
     findings = evaluation.run(pairs, chains)
     report.write(findings, output)

@@ -12,7 +12,7 @@ from afs.errors import UnavailableError
 from afs.serve.observe import GatewayMetrics
 from afs_models.errors import AfsError
 from afs_models.latent import Code
-from afs_models.stages.jobs import InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
+from afs_models.stages.jobs import HiResJob, InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
 
 STAGES = ("inversion", "style", "synthesis")
 PAUSES = (0, 0.1, 0.5, 1, 2)  # few, since a job that kills its replica would kill the next
@@ -33,7 +33,7 @@ class RemoteStages:
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
         return await self._all("style", jobs)
 
-    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Rendering]:
+    async def synthesise(self, jobs: Sequence[SynthesisJob | HiResJob]) -> list[Rendering]:
         renderings: list[Rendering] = await self._all("synthesis", jobs)
         if faces := sum(len(rendering.faces) for rendering in renderings if rendering.picture):
             self.metrics.faces.inc(faces)

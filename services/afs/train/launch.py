@@ -28,9 +28,9 @@ def _cluster(address: str) -> Iterator[None]:
 def train(run: Run, address: str | None, resume: bool) -> None:
     settings, store = run.settings, open_store(run.settings)
     destination, base = new_pack_folder(settings.models, run.name), Manifest.read(models.pack_of(settings))
-    if run.recipe.method == "joint" and (run.photos or base.family != "compact"):
+    if run.recipe.method != "paper" and (run.photos or base.family != "compact"):
         raise InvalidInputError(
-            "the compact preset learns from the compact generator's samples alone; use --preset paper"
+            "this preset learns from the compact generator's samples alone; use --preset paper"
         )
     if run.photos:
         photos_in(run.photos)

@@ -21,11 +21,13 @@ from afs_models.packs.pack import Pack
 from afs_models.packs.state import with_state
 from afs_models.packs.tflite_file import face_mesh_state
 from afs_models.training import perceptual
+from afs_models.training.critic import Critic
+from afs_models.training.hires import HiResObjective
 from afs_models.training.joint import JointObjective
 from afs_models.training.objective import Objective
 from afs_models.training.paper import PaperObjective
 from afs_models.training.preview import Preview, distil
-from afs_models.training.samples import draw_samples
+from afs_models.training.samples import Samples, draw_samples
 from afs_models.training.trainer import seed_torch
 
 SHARD = 200  # samples in one object of the store
@@ -62,9 +64,9 @@ def paper_objective(
     return PaperObjective(run.recipe, pack, latents, people, lpips), len(latents)
 
 
-def joint_objective(
-    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None]
-) -> tuple[Objective, int]:
+def _generated_faces(
+    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None], encoder: CompactEncoder
+) -> tuple[MobileStyleGan, Preview, Critic, Samples]:
     recipe, generator, prefix = run.recipe, pack.generator(), f"{run.prefix}/data"
     assert isinstance(generator, MobileStyleGan)
     held = set(store.keys(prefix))
@@ -76,9 +78,6 @@ def joint_objective(
     _from_all(None, run.workers)
     preview = with_state(Preview, safetensors.torch.load(store.get(f"{prefix}/preview"))).to(pack.device)
 
-    seed_torch(recipe.seed)
-    encoder = CompactEncoder().to(pack.device)
-    encoder.recogniser = pack.recogniser().network
     starts, fitter = range(0, recipe.samples, SHARD), pack.fitter()
     for start in starts[rank :: run.workers]:
         if f"{prefix}/{start}" not in held:
@@ -91,6 +90,28 @@ def joint_objective(
     samples = {
         name: torch.cat([shard.pop(name) for shard in shards]).to(pack.device) for name in list(shards[0])
     }
-
     mesher = with_state(FaceMesh, face_mesh_state(downloads.face_mesh(pack.models))).to(pack.device)
-    return JointObjective(encoder, generator, preview, mesher, samples, recipe.weights), len(samples["w"])
+    seed_torch(recipe.seed)  # the same from here on, however much of the data was already there
+    return generator, preview, Critic(encoder.recogniser, mesher, samples["embedding"]), samples
+
+
+def joint_objective(
+    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None]
+) -> tuple[Objective, int]:
+    seed_torch(run.recipe.seed)
+    encoder = CompactEncoder().to(pack.device)
+    encoder.recogniser = pack.recogniser().network
+    data = _generated_faces(run, pack, store, rank, say, encoder)
+    return JointObjective(encoder, *data, run.recipe.weights), len(data[-1]["w"])
+
+
+def hires_objective(
+    run: Run, pack: Pack, store: Store, rank: int, say: Callable[[str], None]
+) -> tuple[Objective, int]:
+    encoder = pack.encoder()
+    assert isinstance(encoder, CompactEncoder)
+    data = _generated_faces(run, pack, store, rank, say, encoder)
+    return HiResObjective(run.recipe, pack, encoder, *data), len(data[-1]["w"])
+
+
+OBJECTIVES = {"paper": paper_objective, "joint": joint_objective, "hires": hires_objective}

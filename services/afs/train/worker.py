@@ -13,7 +13,7 @@ from ray.train import Checkpoint
 from afs.storage import open_store
 from afs.storage.models import pack_of
 from afs.train.monitor import Monitor
-from afs.train.objectives import joint_objective, paper_objective
+from afs.train.objectives import OBJECTIVES
 from afs.train.run import Run
 from afs_models.packs.pack import Pack
 from afs_models.training.trainer import Trainer
@@ -27,8 +27,7 @@ def work(config: dict[str, Any]) -> None:
     torch.set_num_threads(run.threads)
     store, device = open_store(run.settings), str(ray.train.torch.get_device())
     pack = Pack(pack_of(run.settings), run.settings.models, device, "fp32")
-    build = paper_objective if run.recipe.method == "paper" else joint_objective
-    objective, faces = build(run, pack, store, rank, progress.say)
+    objective, faces = OBJECTIVES[run.recipe.method](run, pack, store, rank, progress.say)
     # Buffers are frozen networks' noise, and batch statistics, of which the first worker's are kept.
     model = ray.train.torch.prepare_model(objective, parallel_strategy_kwargs={"broadcast_buffers": False})
     trainer = Trainer(run.recipe, run.recipe.length(faces, run.workers), objective, model, rank)

@@ -19,6 +19,12 @@ class ImageFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     IMAGE_FORMAT_WEBP: _ClassVar[ImageFormat]
     IMAGE_FORMAT_TIFF: _ClassVar[ImageFormat]
 
+class Method(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    METHOD_UNSPECIFIED: _ClassVar[Method]
+    METHOD_AFS: _ClassVar[Method]
+    METHOD_HIRES: _ClassVar[Method]
+
 class Part(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     PART_UNSPECIFIED: _ClassVar[Part]
@@ -29,6 +35,9 @@ IMAGE_FORMAT_PNG: ImageFormat
 IMAGE_FORMAT_JPEG: ImageFormat
 IMAGE_FORMAT_WEBP: ImageFormat
 IMAGE_FORMAT_TIFF: ImageFormat
+METHOD_UNSPECIFIED: Method
+METHOD_AFS: Method
+METHOD_HIRES: Method
 PART_UNSPECIFIED: Part
 PART_IDENTITY: Part
 PART_STYLE: Part
@@ -70,20 +79,24 @@ class WeightedInput(_message.Message):
     def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Options(_message.Message):
-    __slots__ = ("format", "aligned", "skip_compositing", "return_matte", "identity_scale", "style_scale")
+    __slots__ = ("format", "aligned", "skip_compositing", "return_matte", "identity_scale", "style_scale", "method", "landmarks")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     SKIP_COMPOSITING_FIELD_NUMBER: _ClassVar[int]
     RETURN_MATTE_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_SCALE_FIELD_NUMBER: _ClassVar[int]
     STYLE_SCALE_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     format: ImageFormat
     aligned: bool
     skip_compositing: bool
     return_matte: bool
     identity_scale: float
     style_scale: float
-    def __init__(self, format: _Optional[_Union[ImageFormat, str]] = ..., aligned: _Optional[bool] = ..., skip_compositing: _Optional[bool] = ..., return_matte: _Optional[bool] = ..., identity_scale: _Optional[float] = ..., style_scale: _Optional[float] = ...) -> None: ...
+    method: Method
+    landmarks: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, format: _Optional[_Union[ImageFormat, str]] = ..., aligned: _Optional[bool] = ..., skip_compositing: _Optional[bool] = ..., return_matte: _Optional[bool] = ..., identity_scale: _Optional[float] = ..., style_scale: _Optional[float] = ..., method: _Optional[_Union[Method, str]] = ..., landmarks: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Box(_message.Message):
     __slots__ = ("left", "top", "right", "bottom")

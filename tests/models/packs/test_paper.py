@@ -74,7 +74,7 @@ def test_photos_go_through_the_pack(engine, local, portraits, blank, cli):
     assert engine.swap(*portraits[:2]).image.size == (600, 640)
     assert engine.swap(blank, engine.sample(1).latent, aligned=True).image.size == (1024, 1024)
     assert len(engine.directions()) == 32
-    assert "paper\tpaper\thighway" in cli("models", "list")[1]
+    assert "paper\tpaper\tafs" in cli("models", "list")[1]
     with pytest.raises(SpaceMismatchError):
         engine.edit(local.invert(portraits[0]))
 

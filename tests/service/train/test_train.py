@@ -53,6 +53,17 @@ def test_the_compact_preset_makes_a_pack_of_a_new_space(local, portraits, tmp_pa
     assert afs.load("joint").invert(portraits[0]).space not in ("", local.pack.manifest.space)
 
 
+def test_the_hires_preset_trains_var_3_for_the_same_space(local, portraits, tmp_path):
+    options = (
+        "--preset hires --guide pictures --samples 100 --preview-steps 100 --threads 1 --steps 2 --batch 2"
+    )
+    with afs_process("train", "var3", *options.split(), log=tmp_path / "log") as run:
+        run.said("trained; use it")
+    engine = afs.load("var3")
+    assert engine.swap(local.invert(portraits[0]), portraits[1], method="hires").faces
+    assert engine.stages.synthesis.hires.network.landmark_encoder.backbone.stem.in_channels == 6
+
+
 def test_each_of_the_papers_losses_reaches_h(local):
     lpips = perceptual_distance(vgg_file(local.pack.models)).to(local.pack.device)
     objective = PaperObjective(PRESETS["paper"], local.pack, generated(local.pack, 2), None, lpips)

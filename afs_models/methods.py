@@ -1,0 +1,7 @@
+"""The two ways to swap, and the landmarks that the published HiRes takes from its caller."""
+
+from typing import Literal
+
+Method = Literal["afs", "hires"]
+POINTS = 106  # in a layout that AFS does not detect
+POINTS_FRAME = 256  # the side of the aligned frame in whose pixels they are given
