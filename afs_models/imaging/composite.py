@@ -19,7 +19,7 @@ from afs_models.imaging.occlusion import uncovered
 from afs_models.imaging.tensors import to_tensor
 from afs_models.imaging.warp import bend
 from afs_models.networks.face_parser import FACE_CLASSES, FaceParser
-from afs_models.networks.generator import GRID, Window
+from afs_models.networks.window import GRID, Window
 
 SIDE = 1024  # of the generator's frame
 Paste = Callable[[Canvas, Pixels], None]

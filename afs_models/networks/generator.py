@@ -1,62 +1,15 @@
 """What the two StyleGAN generators share: the mapping network and the way they are called."""
 
-from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from afs_models.latent import ROWS, WIDTH
+from afs_models.networks.window import FRAME, Cropper, Window
 
-GRID = 32
-
-
-class Window(NamedTuple):
-    """A part of the generator's frame, in 32nds of its side."""
-
-    top: int = 0
-    left: int = 0
-    bottom: int = GRID
-    right: int = GRID
-
-    def slices(self, size: int, margin: int = 0) -> tuple[slice, slice]:
-        """The window's rows and columns in a map of `size` pixels."""
-        top, left, bottom, right = (edge * size // GRID for edge in self)
-        return (
-            slice(max(top - margin, 0), min(bottom + margin, size)),
-            slice(max(left - margin, 0), min(right + margin, size)),
-        )
-
-
-FRAME = Window()
-
-
-class Cropper:
-    """Keeps a growing feature map cut down to a window, and remembers where the cut lies."""
-
-    def __init__(self, window: Window, margin: int) -> None:
-        self.window, self.margin = window, margin
-        self.size = 4
-        self.rows = self.columns = slice(0, 4)
-
-    def crop(self, *maps: Tensor, margin: int | None = None) -> list[Tensor]:
-        if self.size < GRID:
-            return list(maps)
-        rows, columns = self.window.slices(self.size, self.margin if margin is None else margin)
-        top, left = self.rows.start, self.columns.start
-        self.rows, self.columns = rows, columns
-        ys, xs = slice(rows.start - top, rows.stop - top), slice(columns.start - left, columns.stop - left)
-        return [x[..., ys, xs] for x in maps]
-
-    def double(self) -> None:
-        self.size *= 2
-        self.rows = slice(2 * self.rows.start, 2 * self.rows.stop)
-        self.columns = slice(2 * self.columns.start, 2 * self.columns.stop)
-
-    def part_of(self, whole: Tensor) -> Tensor:
-        return whole[..., self.rows, self.columns]
+TILE = 2**21  # bytes of a map, above which a CPU does better to draw its halves in turn
 
 
 class Mapping(nn.Module):
@@ -93,11 +46,42 @@ class Prior(nn.Module):
 
 
 class Generator(Prior):
-    """G: W+ -> a 1024 px picture in about [-1, 1]."""
+    """G: W+ -> a 1024 px picture in about [-1, 1]. Each block doubles the size of the maps."""
 
-    def layers(self, w: Tensor, window: Window = FRAME) -> Iterator[Tensor]:
-        """The outputs of `convs.0`, `convs.1` and so on, and last the picture in `window`."""
+    BLOCKS: int
+    MARGIN: int  # pixels of a block's input around a window, with which the window comes out exact
+
+    def start(self, w: Tensor) -> list[Tensor]:
+        """The 4x4 maps, features first."""
         raise NotImplementedError
 
+    def block(self, i: int, maps: list[Tensor], w: Tensor, cropper: Cropper) -> list[Tensor]:
+        """The output of the block's first convolution, and then the next maps."""
+        raise NotImplementedError
+
+    def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def layers(self, w: Tensor, window: Window = FRAME, exact: bool = True) -> Iterator[Tensor]:
+        """The outputs of `convs.0`, `convs.1` and so on, and last the picture in `window`."""
+        maps, cropper = self.start(w), Cropper(window, self.MARGIN if exact else 0)
+        for i in range(self.BLOCKS):
+            maps = cropper.crop(*maps)
+            cropper.double()
+            hidden, *maps = self.block(i, maps, w, cropper)
+            yield from (hidden, maps[0])
+        yield self.picture(cropper.crop(*maps, margin=0), w)
+
     def forward(self, w: Tensor, window: Window = FRAME) -> Tensor:
-        return deque(self.layers(w, window), maxlen=1).pop()
+        """The last of `layers`, drawn on a CPU in tiles that stay in its cache."""
+        return self._tiles(0, self.start(w), w, Cropper(window, self.MARGIN))
+
+    def _tiles(self, i: int, maps: list[Tensor], w: Tensor, cropper: Cropper) -> Tensor:
+        if i == self.BLOCKS:
+            return self.picture(cropper.crop(*maps, margin=0), w)
+        maps = cropper.crop(*maps)
+        if w.is_cpu and cropper.size >= 64 and maps[0][0].nbytes > TILE:
+            axis, halves = cropper.halves()
+            return torch.cat([self._tiles(i, maps, w, half) for half in halves], axis)
+        cropper.double()
+        return self._tiles(i + 1, self.block(i, maps, w, cropper)[1:], w, cropper)

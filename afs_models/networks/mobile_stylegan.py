@@ -1,14 +1,14 @@
 """MobileStyleGAN (Belousov, 2021): depthwise convolutions on Haar wavelet coefficients."""
 
 import itertools
-from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from afs_models.latent import WIDTH
-from afs_models.networks.generator import FRAME, Cropper, Generator, Window
+from afs_models.networks.generator import Generator
+from afs_models.networks.window import Cropper
 
 CHANNELS = (512, 512, 512, 512, 512, 256, 128, 64)  # at 4, 8, ... 512 px
 HAAR = ((1, 1, 1, 1), (1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1))  # pixel of a 2x2 by band
@@ -51,6 +51,7 @@ class StyledConv(nn.Module):
 class MobileStyleGan(Generator):
     """Reads rows 0 to 15 of a code; the last two rows do not change the picture."""
 
+    BLOCKS, MARGIN = len(CHANNELS) - 1, 2
     constant: Tensor
     noise: Tensor
 
@@ -68,15 +69,14 @@ class MobileStyleGan(Generator):
         self.last_modulation = Modulation(CHANNELS[-1])
         self.last = nn.Conv2d(CHANNELS[-1], 12, 1)
 
-    def layers(self, w: Tensor, window: Window = FRAME, margin: int = 2) -> Iterator[Tensor]:
-        """A margin of 2 covers a block's two 3x3 kernels, so the window comes out exact."""
-        cropper = Cropper(window, margin)
+    def start(self, w: Tensor) -> list[Tensor]:
         x = self.first(self.first_modulation.scale(self.constant, w[:, 0]))
-        x = F.leaky_relu(x + self.noise, 0.2)
-        for i, up in enumerate(self.ups.children()):
-            x = inverse_haar(cropper.crop(x)[0] * up(w[:, 2 * i + 1])[..., None, None])
-            cropper.double()
-            for n in (2 * i, 2 * i + 1):
-                x = self.convs[n](x, w[:, n + 1], cropper)
-                yield x
-        yield inverse_haar(self.last(self.last_modulation.scale(cropper.crop(x, margin=0)[0], w[:, 15])))
+        return [F.leaky_relu(x + self.noise, 0.2)]
+
+    def block(self, i: int, maps: list[Tensor], w: Tensor, cropper: Cropper) -> list[Tensor]:
+        x = inverse_haar(maps[0] * self.ups[i](w[:, 2 * i + 1])[..., None, None])
+        hidden = self.convs[2 * i](x, w[:, 2 * i + 1], cropper)
+        return [hidden, self.convs[2 * i + 1](hidden, w[:, 2 * i + 2], cropper)]
+
+    def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
+        return inverse_haar(self.last(self.last_modulation.scale(maps[0], w[:, 15])))

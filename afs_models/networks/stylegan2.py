@@ -4,17 +4,16 @@ Styles scale the activations and not the weights, so that a batch shares one con
 """
 
 import itertools
-from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from afs_models.latent import WIDTH
-from afs_models.networks.generator import FRAME, Cropper, Generator, Window
+from afs_models.networks.generator import Generator
+from afs_models.networks.window import FRAME, Cropper
 
 CHANNELS = (512, 512, 512, 512, 512, 256, 128, 64, 32)  # at 4, 8, ... 1024 px
-MARGIN = 3  # covers a block's transposed convolution, blur and plain convolution
 
 
 def blur_kernel(x: Tensor) -> Tensor:
@@ -66,6 +65,7 @@ class ToRgb(nn.Module):
 
 
 class StyleGan2(Generator):
+    BLOCKS, MARGIN = len(CHANNELS) - 1, 3
     constant: Tensor
 
     def __init__(self) -> None:
@@ -78,17 +78,17 @@ class StyleGan2(Generator):
             self.convs.append(StyledConv(outputs, outputs, 8 << i, up=False))
         self.rgbs = nn.ModuleList(ToRgb(channels) for channels in CHANNELS)
 
-    def layers(self, w: Tensor, window: Window = FRAME) -> Iterator[Tensor]:
-        cropper = Cropper(window, MARGIN)
-        x = self.first(self.constant, w[:, 0], cropper)
-        rgb = self.rgbs[0](x, w[:, 1])
-        for i in range(len(CHANNELS) - 1):
-            x, rgb = cropper.crop(x, rgb)
-            cropper.double()
-            for n in (2 * i, 2 * i + 1):
-                x = self.convs[n](x, w[:, n + 1], cropper)
-                yield x
-            with torch.autocast(w.device.type, enabled=False):
-                rgb = F.conv_transpose2d(rgb, blur_kernel(rgb), stride=2, padding=1, groups=3)
-            rgb = rgb + self.rgbs[i + 1](x, w[:, 2 * i + 3])
-        yield cropper.crop(rgb, margin=0)[0]
+    def start(self, w: Tensor) -> list[Tensor]:
+        x = self.first(self.constant, w[:, 0], Cropper(FRAME, 0))
+        return [x, self.rgbs[0](x, w[:, 1]).float()]
+
+    def block(self, i: int, maps: list[Tensor], w: Tensor, cropper: Cropper) -> list[Tensor]:
+        x, rgb = maps
+        hidden = self.convs[2 * i](x, w[:, 2 * i + 1], cropper)
+        x = self.convs[2 * i + 1](hidden, w[:, 2 * i + 2], cropper)
+        with torch.autocast(w.device.type, enabled=False):
+            rgb = F.conv_transpose2d(rgb, blur_kernel(rgb), stride=2, padding=1, groups=3)
+        return [hidden, x, rgb + self.rgbs[i + 1](x, w[:, 2 * i + 3])]
+
+    def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
+        return maps[1]

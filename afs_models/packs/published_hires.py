@@ -26,9 +26,11 @@ def hires_state(checkpoint: Checkpoint) -> State:
             f"encoder_target/encoder.{n}.0",
             int(n > 0),
         )  # after a blur
-        shape = state[f"{ours}.weight"].shape
-        state[f"{ours}.weight"] = take(f"{theirs}.{first}.weight", *shape) * math.sqrt(2 / shape[1:].numel())
-        state[f"{ours}.bias"] = root2 * take(f"{theirs}.{first + 1}.bias", shape[0])
+        outputs, *kernel = state[f"{ours}.weight"].shape
+        state[f"{ours}.weight"] = take(f"{theirs}.{first}.weight", outputs, *kernel) * math.sqrt(
+            2 / math.prod(kernel)
+        )
+        state[f"{ours}.bias"] = root2 * take(f"{theirs}.{first + 1}.bias", outputs)
 
     for n in range(len(blender.decoder.ups)):
         into.layer(f"blender.decoder.ups.{n}", f"decoder/decoder.{n}.upsample_conv")

@@ -16,7 +16,7 @@ from afs_models.imaging.landmarks import mesh_square
 from afs_models.imaging.photo import Photo
 from afs_models.imaging.tensors import to_pixels
 from afs_models.latent import ROWS, WIDTH, Code, Latent
-from afs_models.networks.generator import FRAME, Window
+from afs_models.networks.window import FRAME, Window
 from afs_models.packs.pack import Pack
 from afs_models.picture import Picture
 from afs_models.safeguards.credentials import Credentials

@@ -51,11 +51,8 @@ class HiResObjective(Objective):
 
         self.hires = NarrowHiRes(pictures=recipe.guide == "pictures").to(pack.device)
         self.hires.axes = encoder.axes
-        for silent in (
-            self.hires.blender.decoder.colour,
-            *(head.linear for head in self.hires.landmark_encoder.heads),
-        ):
-            for parameter in silent.parameters():
+        for name, parameter in self.hires.named_parameters():
+            if ".linear." in name or ".colour." in name:  # the last layers: at first it changes nothing
                 nn.init.zeros_(parameter)
 
     def optimiser(self, rate: float) -> torch.optim.Optimizer:

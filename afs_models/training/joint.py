@@ -20,9 +20,9 @@ from afs_models.imaging.tensors import to_pixels
 from afs_models.imaging.warp import origins
 from afs_models.latent import ROWS
 from afs_models.networks.compact_encoder import SIZE, CompactEncoder
-from afs_models.networks.generator import Window
 from afs_models.networks.identity_projection import IdentityProjection, identity_code
 from afs_models.networks.mobile_stylegan import MobileStyleGan
+from afs_models.networks.window import Window
 from afs_models.packs.axes import write_axes
 from afs_models.packs.manifest import write_manifest
 from afs_models.packs.state import save_state

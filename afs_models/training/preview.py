@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from tqdm import trange
 
 from afs_models.latent import WIDTH
-from afs_models.networks.generator import FRAME, Window
 from afs_models.networks.mobile_stylegan import MobileStyleGan
+from afs_models.networks.window import FRAME, Window
 
 SIZE = 256
 FINE = 9  # the first row of a code that the skipped blocks read
@@ -42,7 +42,7 @@ class Preview(nn.Module):
 
 
 def features_at_64(generator: MobileStyleGan, w: Tensor, window: Window = FRAME) -> Tensor:
-    return next(islice(generator.layers(w, window, margin=0), 7, None))
+    return next(islice(generator.layers(w, window, exact=False), 7, None))
 
 
 def _modulated(generator: MobileStyleGan, features: Tensor, w: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ FORMATS: dict[Format | None, pb.ImageFormat] = {
 }
 PARTS: dict[Part, pb.Part] = {"identity": pb.PART_IDENTITY, "style": pb.PART_STYLE}
 METHODS: dict[Method, pb.Method] = {"afs": pb.METHOD_AFS, "hires": pb.METHOD_HIRES}
-METHOD_NAMES = {pb.METHOD_UNSPECIFIED: "afs"} | {number: name for name, number in METHODS.items()}
+METHOD_NAMES: dict[pb.Method, Method] = {pb.METHOD_UNSPECIFIED: "afs", **{n: m for m, n in METHODS.items()}}
 FORMAT_NAMES = {number: name for name, number in FORMATS.items()}
 PART_NAMES = {number: name for name, number in PARTS.items()}
 

@@ -5,7 +5,7 @@ import torch
 import afs
 from afs_models.imaging.tensors import to_tensor
 from afs_models.networks.face_mesh import FaceMesh
-from afs_models.networks.generator import Window
+from afs_models.networks.window import Window
 from afs_models.packs import downloads
 from afs_models.packs.state import with_state
 from afs_models.packs.tflite_file import face_mesh_state

@@ -13,7 +13,7 @@ import torch
 import afs
 from afs.cli.models import pull
 from afs_models.errors import ModelError, SpaceMismatchError
-from afs_models.networks.generator import Window
+from afs_models.networks.window import Window
 from afs_models.packs import paper, published
 from afs_models.packs.checkpoint import Checkpoint
 from afs_models.training.paper import PaperObjective
