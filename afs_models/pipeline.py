@@ -29,7 +29,9 @@ from afs_models.stages.jobs import (
 )
 
 SEEDS = 2**32
-AWAY = 0.35  # how far beyond a stranger, from the person, an anonymous identity lies
+# An anonymous identity is some of a stranger's, less some of the person's own, since hair and outline
+# still speak for it. The first blend is as strong as a real identity, and so the most natural.
+DISGUISES = ((0.85, -0.25), (1.1, -0.45), (1.35, -0.65))
 STRANGERS = 32  # drawn for each person, of whom one is kept
 
 
@@ -186,7 +188,7 @@ class Pipeline:
         """Replace or blur every face. Also returns the aliases of people not yet `known`."""
         options.need_afs("anonymize")
         [inverted] = await self.stages.invert([InversionJob(file, "all", lenient=True)])
-        aliases, drawings, hidden = list(known), [], list(inverted.unclear)
+        aliases, cast, hidden = list(known), [], list(inverted.unclear)
         for place in inverted.faces:
             person = place.latent.embedding
             if person is None or matches(person, self.protected):
@@ -195,11 +197,22 @@ class Pipeline:
             alias = min(aliases, key=lambda a: float(np.linalg.norm(a.person - person)), default=None)
             if alias is None or not matches(person, alias.person[None]):
                 aliases.append(alias := Alias(person, await self._stranger(place.latent.code)))
-            [stranger] = await self.stages.style([Draw(alias.seed, 1)])
-            own = place.latent.code  # pushed away from, since hair and outline still speak for it
-            [code] = await self.stages.style([Form([(1 + AWAY, stranger), (-AWAY, own)], [(1, own)])])
-            drawings.append(Drawing(code, place))
-        return await self._render(SynthesisJob(drawings, options.output, file, hidden)), aliases[len(known) :]
+            cast.append((place, alias))
+        drawings: dict[int, Drawing] = {}
+        for blend in DISGUISES:  # stronger each time, for any face that was still recognised, and so blurred
+            for place, alias in cast:
+                drawings[place.index] = await self._disguise(place, alias, blend)
+            rendering = await self._render(SynthesisJob([*drawings.values()], options.output, file, hidden))
+            done = {face.index for face in rendering.faces}
+            if not (cast := [(place, alias) for place, alias in cast if place.index not in done]):
+                break
+        return rendering, aliases[len(known) :]
+
+    async def _disguise(self, place: Found, alias: Alias, blend: Sequence[float]) -> Drawing:
+        [stranger] = await self.stages.style([Draw(alias.seed, 1)])
+        own = place.latent.code
+        [code] = await self.stages.style([Form([(blend[0], stranger), (blend[1], own)], [(1, own)])])
+        return Drawing(code, place)
 
     async def _stranger(self, code: Code) -> int:
         """The seed of an identity that is unlike `code`'s, and cannot be guessed.

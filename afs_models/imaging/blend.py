@@ -16,8 +16,9 @@ FAINT = 12.0  # levels. Texture is fainter than this; the edges of features are 
 
 
 def relight(face: Pixels, target: Pixels, matte: Matte, side: float) -> Levels:
-    lit = match_lighting(to_tensor([face]), to_tensor([target]), torch.from_numpy(matte), side)
-    levels: Levels = ((lit[0].permute(1, 2, 0) + 1) * 127.5).contiguous().numpy()
+    planes = to_tensor([face, target]).contiguous()  # with colours last, torch works three values at a time
+    lit = match_lighting(planes[:1], planes[1:], torch.from_numpy(matte), side)
+    levels = np.asarray(cv2.merge(list(lit[0].add_(1).mul_(127.5).numpy())), np.float32)
     if cv2.absdiff(target[..., 0], target[..., 2]).mean() < 0.5:  # a black-and-white photo
         return np.asarray(cv2.cvtColor(cv2.cvtColor(levels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
     return levels
@@ -32,9 +33,14 @@ def with_texture(face: Levels, target: Pixels, matte: Matte, side: float) -> Lev
     drawn, real = _fine(face, side), _fine(target.astype(np.float32), side)
     # Edges keep their drawn place but are no sharper than the target's. Texture is the target's.
     sharpness = [float((np.abs(fine[..., 1]) * matte).sum()) + 1e-3 for fine in (real, drawn)]
-    edges = drawn * (1 - 0.7 * _faintness(drawn)) * min(sharpness[0] / sharpness[1], 1)
-    return face - drawn + edges + real * _faintness(real)
+    edges = (1 - 0.7 * _faintness(drawn)) * min(sharpness[0] / sharpness[1], 1)
+    return face + weighted(drawn, edges - 1) + weighted(real, _faintness(real))
 
 
 def _faintness(fine: Levels) -> Matte:
-    return np.asarray(1 / (1 + np.square(np.square(fine[..., 1:2] / FAINT))), np.float32)
+    return np.asarray(1 / (1 + np.square(np.square(fine[..., 1] / FAINT))), np.float32)
+
+
+def weighted(picture: Levels, matte: Matte) -> Levels:
+    """Several times quicker than broadcasting over the colours."""
+    return np.asarray(picture * cv2.cvtColor(matte, cv2.COLOR_GRAY2RGB), np.float32)

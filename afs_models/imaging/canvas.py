@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from afs_models.imaging.blend import Levels
+from afs_models.imaging.blend import Levels, weighted
 from afs_models.imaging.geometry import CORNERS, Box, Pixels, Points, Square, bounds, box
 from afs_models.imaging.matte import Matte
 
@@ -51,7 +51,7 @@ class Patch:
         """Add the change rather than the face, so that detail finer than the patch survives."""
         pixels, covered = self.canvas.pixels[self.region], self.canvas.matte[self.region]
         size = pixels.shape[1::-1]
-        change = cv2.resize(np.rint((face - self.pixels) * matte[..., None]).astype(np.int16), size)
+        change = cv2.resize(np.rint(weighted(face - self.pixels, matte)).astype(np.int16), size)
         levels = cv2.resize(np.ceil(matte * 255).astype(np.uint8), size)
-        np.copyto(pixels, cv2.add(pixels, change, dtype=cv2.CV_8U), where=levels[..., None] > 0)
+        cv2.copyTo(cv2.add(pixels, change, dtype=cv2.CV_8U), levels, pixels)
         np.maximum(covered, levels, out=covered)

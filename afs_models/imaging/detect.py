@@ -37,6 +37,14 @@ def _is_among(face: Square, others: Iterable[Square]) -> bool:
     return any(abs(face.centre - o.centre) < 0.25 * max(face.side, o.side) for o in others)
 
 
+def _is_on_a_head(guess: _Guess, faces: Iterable[Square]) -> bool:
+    """Close up, an ear or a curl looks a little like a face."""
+    centre, side = guess.square.centre, guess.square.side
+    return guess.odds < SURE and any(
+        side < f.side / 3 and abs(centre - f.centre) < 0.65 * f.side for f in faces
+    )
+
+
 class FaceFinder:
     def __init__(self, detector: Path, mesh: Path) -> None:
         self.detector, self.fitter = LiteModel(detector), MeshFitter(mesh)
@@ -48,14 +56,14 @@ class FaceFinder:
         """
         meshes: list[Points] = []
         taken: list[Square] = []
-        unclear: list[Square] = []
+        unclear: list[_Guess] = []
         for guesses in self._scales(photo, every):
             for guess in sorted(guesses, key=lambda guess: -guess.odds):
                 if _is_among(guess.square, taken):
                     continue
                 mesh, odds = self.fitter.fit(photo, guess.square, rounds=3)
                 if odds <= PRESENT:
-                    unclear += [] if _is_among(guess.square, unclear) else [guess.square]
+                    unclear += [] if _is_among(guess.square, (g.square for g in unclear)) else [guess]
                 elif not _is_among(square := mesh_square(mesh), taken):
                     meshes.append(mesh)
                     taken.append(square)
@@ -63,7 +71,7 @@ class FaceFinder:
                 break
         return Sighting(
             sorted(meshes, key=lambda mesh: -mesh_square(mesh).side),
-            [square for square in unclear if not _is_among(square, taken)],
+            [g.square for g in unclear if not (_is_among(g.square, taken) or _is_on_a_head(g, taken))],
         )
 
     def _scales(self, photo: Pixels, every: bool) -> Iterator[list[_Guess]]:

@@ -45,19 +45,17 @@ class Square:
     def view(self, photo: Pixels, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
         """The square's content at `size` pixels, without aliasing. Reads only what it covers."""
         rows, columns = bounds(self.to_photo(CORNERS), photo.shape, margin=2)
-        part = photo[rows, columns]
-        height, width = part.shape[:2]
-        if (step := round(self.side / size)) > 1 and min(height, width) >= step:
-            part = part[: height - height % step, : width - width % step]  # whole steps are quick
-            shrunk = cv2.resize(part, (width // step, height // step), interpolation=cv2.INTER_AREA)
-        else:
-            shrunk, step = part, 1
+        part, step = photo[rows, columns], 1
+        while self.side / step > math.sqrt(2) * size and min(part.shape[:2]) > 1:  # halving is quickest
+            height, width = part.shape[0] // 2, part.shape[1] // 2
+            half = cv2.resize(part[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+            part, step = np.asarray(half), 2 * step
         turn = self.axis / size / step
         first = self.centre - self.axis * (0.5 + 0.5j) - complex(columns.start, rows.start)
         first = first / step + (turn - 1) * (0.5 + 0.5j)  # OpenCV puts pixel centres on integers
         matrix = np.array([[turn.real, -turn.imag, first.real], [turn.imag, turn.real, first.imag]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return np.asarray(cv2.warpAffine(shrunk, matrix, (size, size), flags=flags, borderMode=border))
+        return np.asarray(cv2.warpAffine(part, matrix, (size, size), flags=flags, borderMode=border))
 
 
 def as_complex(points: Points) -> NDArray[np.complex64]:

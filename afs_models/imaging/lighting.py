@@ -1,5 +1,7 @@
 """Gives a drawn face the colour and light of the face that it replaces."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -12,15 +14,14 @@ def match_lighting(face: Tensor, target: Tensor, weight: Tensor, side: float) ->
 
     Pictures are (B, 3, H, W) in [-1, 1], and `side` is the aligned frame's side in their pixels.
     """
-    cell = max(round(REACH * side / 3), 1)
 
-    def gaussian(count: int) -> Tensor:
-        places = torch.arange(count, device=face.device) * cell / (REACH * side)
-        return torch.exp(-0.5 * (places[:, None] - places) ** 2)
+    def gaussians(length: int) -> Tensor:
+        """(cells, length): the weights around each of a few even places along one axis."""
+        cells = math.ceil(3 * length / (REACH * side))
+        places, pixels = ((torch.arange(n, device=face.device) + 0.5) * length / n for n in (cells, length))
+        distances = ((places[:, None] - pixels) / (REACH * side)).clamp(-6, 6)  # subnormal numbers are slow
+        return torch.exp(-0.5 * distances**2)
 
-    def local_sum(picture: Tensor) -> Tensor:
-        cells = F.avg_pool2d((picture + 1.05) * weight, cell, ceil_mode=True)
-        return gaussian(cells.shape[2]) @ cells @ gaussian(cells.shape[3]) + 1e-6
-
-    gain = F.interpolate(local_sum(target) / local_sum(face), face.shape[2:], mode="bilinear")
-    return (face + 1.05) * gain - 1.05
+    down, across = map(gaussians, face.shape[2:])
+    light, wanted = (down @ ((picture + 1.05) * weight) @ across.T + 1e-4 for picture in (face, target))
+    return (face + 1.05) * F.interpolate(wanted / light, face.shape[2:], mode="bilinear") - 1.05

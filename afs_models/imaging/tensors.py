@@ -11,7 +11,7 @@ from afs_models.imaging.geometry import Pixels, Square
 
 
 def to_tensor(pictures: Sequence[Pixels], device: torch.device | None = None) -> Tensor:
-    return torch.from_numpy(np.stack(pictures)).to(device).permute(0, 3, 1, 2) / 127.5 - 1
+    return torch.from_numpy(np.stack(pictures)).to(device).float().div_(127.5).sub_(1).permute(0, 3, 1, 2)
 
 
 def to_pixels(pictures: Tensor) -> list[Pixels]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from afs_models.latent import ROWS, WIDTH
 from afs_models.networks.window import FRAME, Cropper, Window
 
-TILE = 2**21  # bytes of a map, above which a CPU does better to draw its halves in turn
+TILE = 2**22  # bytes of a map, above which a CPU does better to draw its halves in turn
 
 
 class Mapping(nn.Module):

@@ -45,7 +45,7 @@ class StyledConv(nn.Module):
 
     def forward(self, x: Tensor, w: Tensor, cropper: Cropper) -> Tensor:
         x = self.pointwise(self.depthwise(self.modulation.scale(x, w)))
-        return F.leaky_relu_(x.add_(cropper.part_of(self.noise)), 0.2)
+        return F.leaky_relu_(x.add_(cropper.part_of(self.noise).to(x.dtype)), 0.2)
 
 
 class MobileStyleGan(Generator):

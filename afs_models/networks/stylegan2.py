@@ -49,7 +49,7 @@ class StyledConv(nn.Module):
         else:
             x = F.conv2d(x, self.weight, padding=1)
         x = torch.addcmul(self.bias.to(x.dtype), x, gain[..., None, None].to(x.dtype))
-        return F.leaky_relu_(x.add_(cropper.part_of(self.noise)), 0.2)
+        return F.leaky_relu_(x.add_(cropper.part_of(self.noise).to(x.dtype)), 0.2)
 
 
 class ToRgb(nn.Module):

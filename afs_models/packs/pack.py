@@ -43,14 +43,22 @@ class Pack:
         best = "cuda" if torch.cuda.is_available() else "cpu"
         self.device = torch.device(best if device == "auto" else device)
         native = self.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-        self.reduced = precision == "bf16" or (precision == "auto" and native and not self.compact)
+        reduced = precision == "bf16" or (precision == "auto" and native and not self.compact)
+        self.dtype = torch.bfloat16 if reduced else torch.float32
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.reduced)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def _load(self, build: Callable[[], Network], file: Path, **parts: Path) -> Network:
         network = load_network(build, file, **parts)
         return network.to(device=self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def _reduced(self, network: Network) -> Network:
+        """For a network that runs under `autocast`, which would convert its kernels on every call."""
+        for name, tensor in (*network.named_parameters(), *network.named_buffers()):
+            if name.endswith("weight") and tensor.ndim == 4:
+                tensor.data = tensor.to(self.dtype)
+        return network
 
     def file(self, name: str) -> Path:
         if name == "generator" and self.compact:
@@ -59,7 +67,9 @@ class Pack:
 
     def encoder(self) -> nn.Module:
         if not self.compact:
-            return self._load(E4e if self.manifest.family == "paper" else Psp, self.file("encoder"))
+            return self._reduced(
+                self._load(E4e if self.manifest.family == "paper" else Psp, self.file("encoder"))
+            )
         return self._load(CompactEncoder, self.file("encoder"), recogniser=RECOGNISER)
 
     def style(self) -> nn.Module:
@@ -76,7 +86,9 @@ class Pack:
         return self._load(PublishedHiRes, self.file("hires"))
 
     def generator(self) -> Generator:
-        return self._load(MobileStyleGan if self.compact else StyleGan2, self.file("generator"))
+        return self._reduced(
+            self._load(MobileStyleGan if self.compact else StyleGan2, self.file("generator"))
+        )
 
     def prior(self) -> Prior:
         return self._load(Prior, self.file("generator"))

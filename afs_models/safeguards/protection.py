@@ -9,6 +9,7 @@ from afs_models.latent import Embedding
 # Distances between two embeddings.
 SAME_PERSON = 0.5
 LOOKS_LIKE = 0.6  # dlib's own threshold, which misses fewer and confuses more
+DISGUISED = 0.66  # with room for a recogniser that crops the face otherwise
 
 Enrolled = NDArray[np.float32]  # (embeddings, 128)
 

@@ -20,7 +20,7 @@ from afs_models.networks.window import FRAME, Window
 from afs_models.packs.pack import Pack
 from afs_models.picture import Picture
 from afs_models.safeguards.credentials import Credentials
-from afs_models.safeguards.protection import LOOKS_LIKE, matches
+from afs_models.safeguards.protection import DISGUISED, matches
 from afs_models.stages.hires import HiResSwapper
 from afs_models.stages.jobs import Drawing, Face, HiResJob, Rendering, SynthesisJob
 
@@ -108,7 +108,7 @@ class Synthesis:
         for drawing in job.drawings:
             face, mesh = self._face(drawing, canvas.pixels)
             before = drawing.place.latent.embedding if drawing.place and job.hidden is not None else None
-            if before is not None and matches(face.latent.embedding, before[None], LOOKS_LIKE):
+            if before is not None and matches(face.latent.embedding, before[None], DISGUISED):
                 hidden.append(mesh_square(mesh))
             else:
                 faces.append(face)

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import afs
+from afs.bench.operations import portrait
 from afs.storage.folder import FolderStore
 from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, ModelError, NudityError, ProtectedPersonError
@@ -111,3 +112,9 @@ def test_anonymising_hides_a_face_that_the_edge_cuts_in_half(local, faces):
     result, half = local.anonymize(photo), (810, 260, 900, 440)
     assert len(result.faces) + len(result.blurred) == 2
     assert difference(result.image.crop(half), photo.crop(half)) > 5
+
+
+def test_anonymising_blurs_no_ear_or_curl(local):
+    for seed in (209, 213, 240):
+        result = local.anonymize(portrait(local, seed))
+        assert (len(result.faces), result.blurred) == (1, [])

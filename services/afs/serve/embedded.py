@@ -23,6 +23,7 @@ from afs_models.packs.manifest import Manifest
 from afs_models.safeguards.credentials import Credentials
 
 WARMING = 600  # seconds
+STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 def free_port(port: int = 0) -> int:
@@ -66,7 +67,8 @@ def serving(settings: Settings) -> Iterator[None]:
         from afs.serve.graph import LOGGING, SERVICERS, application
 
         logging.getLogger("ray.serve").disabled = True  # it would announce an HTTP address that we do not use
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
+        for number in STOPS:  # Ray takes over SIGTERM, and a shell's background job ignores SIGINT
+            signal.signal(number, signal.default_int_handler)
         try:
             serve.start(
                 http_options={"host": "127.0.0.1", "port": free_port()},
@@ -77,6 +79,6 @@ def serving(settings: Settings) -> Iterator[None]:
             wait_until_serving(f"127.0.0.1:{settings.port}", WARMING)
             yield
         finally:
-            for number in (signal.SIGINT, signal.SIGTERM):  # a second one must not cut this short
+            for number in STOPS:  # a second one must not cut this short
                 signal.signal(number, signal.SIG_IGN)
             serve.delete("afs")  # lets calls in hand finish; Ray's own end takes the rest

@@ -109,4 +109,7 @@ def test_a_checkpoint_never_runs_code_and_its_faults_are_named(tmp_path, cli):
         with pytest.raises(ModelError, match=message):
             published.highway_state(Checkpoint(file))
     assert not (tmp_path / "ran").exists()
-    assert "lacks face_parsing.pth" in cli("models", "import", tmp_path, "--name", "mine")[1]
+    assert (
+        "lacks e4e_ffhq_encode.pt, face_parsing.pth,"
+        in cli("models", "import", tmp_path, "--name", "mine")[1]
+    )

@@ -1,0 +1,1 @@
+"""What `afs bench` measures."""
