@@ -33,8 +33,8 @@ def with_texture(face: Levels, target: Pixels, matte: Matte, side: float) -> Lev
     drawn, real = _fine(face, side), _fine(target.astype(np.float32), side)
     # Edges keep their drawn place but are no sharper than the target's. Texture is the target's.
     sharpness = [float((np.abs(fine[..., 1]) * matte).sum()) + 1e-3 for fine in (real, drawn)]
-    edges = (1 - 0.7 * _faintness(drawn)) * min(sharpness[0] / sharpness[1], 1)
-    return face + weighted(drawn, edges - 1) + weighted(real, _faintness(real))
+    edges = np.float32(min(sharpness[0] / sharpness[1], 1)) * (1 - np.float32(0.7) * _faintness(drawn))
+    return np.asarray(face + weighted(drawn, edges - 1) + weighted(real, _faintness(real)), np.float32)
 
 
 def _faintness(fine: Levels) -> Matte:

@@ -19,6 +19,7 @@ from afs_models import limits
 from afs_models.arithmetic import PARTS, Move
 from afs_models.errors import AfsError
 from afs_models.imaging.photo import Photo
+from afs_models.methods import Method
 
 SLIDERS = 4  # directions of each part
 KEPT = 600  # seconds, after which an upload or a result is deleted
@@ -105,8 +106,9 @@ class Playground:
                 with gr.Column(min_width=240, elem_id="result"):
                     result = gr.Image(label="Swap", interactive=False, buttons=BUTTONS, height=300)
                     likeness = gr.Markdown()
+                    method = gr.Radio([("AFS", "afs"), ("HiRes", "hires")], value="afs", show_label=False)
                     gr.Button("Swap", variant="primary").click(
-                        self.swap, [source, target], [result, likeness]
+                        self.swap, [source, target, method], [result, likeness]
                     )
             with gr.Tab("Mix and edit"), gr.Row():
                 with gr.Column():
@@ -141,9 +143,9 @@ class Playground:
         return page
 
     @plainly
-    def swap(self, source: Chosen | None, target: Chosen | None) -> tuple[str, str]:
+    def swap(self, source: Chosen | None, target: Chosen | None, method: Method) -> tuple[str, str]:
         who, where = _given(source, "source"), _given(target, "target")
-        result = self.engine.swap(who.face, where.photo, face=where.index, format="png")
+        result = self.engine.swap(who.face, where.photo, face=where.index, format="png", method=method)
         return self.file(result), f"Likeness to the source: **{result.faces[0].likeness:.2f}**"
 
     @plainly

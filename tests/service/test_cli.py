@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -78,5 +79,8 @@ def test_settings_are_validated_together(cli, tmp_path):
 
 
 def test_bench_times_every_operation(cli, tmp_path):
-    code, printed = cli("bench", "--rounds", 1, "--concurrency", 2, "-o", tmp_path / "bench.json")
-    assert code == 0 and "swap, 2 callers" in printed and "p99_ms" in (tmp_path / "bench.json").read_text()
+    code, printed = cli(
+        "bench", "--rounds", 1, "--concurrency", 2, "--training", "-o", tmp_path / "bench.json"
+    )
+    assert code == 0 and "swap, 2 callers" in printed and "training step" in printed
+    assert json.loads((tmp_path / "bench.json").read_text())["timings"]["synthesis"]["gflop"] > 1

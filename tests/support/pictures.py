@@ -10,6 +10,10 @@ def pixels(image):
     return np.asarray(image.convert("RGB")).astype(int)
 
 
+def psnr(a, b):
+    return 10 * np.log10(255**2 / (np.square(pixels(a) - pixels(b)).mean() + 1e-9))
+
+
 def difference(a, b):
     return np.abs(pixels(a) - pixels(b)).mean()
 

@@ -21,7 +21,7 @@ def timed(call: Callable[[], object], rounds: int, callers: int = 1) -> Timing:
     once(0)
     start = time.perf_counter()
     with ThreadPoolExecutor(callers) as pool:
-        seconds = list((pool.map if callers > 1 else map)(once, range(max(rounds, 2 * callers))))
+        seconds = list((pool.map if callers > 1 else map)(once, range(max(rounds, 2 * callers - 1))))
     p50, p90, p99 = np.percentile(seconds, [50, 90, 99]) * 1000
     rate = len(seconds) / (time.perf_counter() - start)
     return {"p50_ms": p50, "p90_ms": p90, "p99_ms": p99, "per_second": rate}

@@ -9,8 +9,8 @@ from afs_models.networks.window import Window
 from afs_models.packs import downloads
 from afs_models.packs.state import with_state
 from afs_models.packs.tflite_file import face_mesh_state
-from tests.support.conformance import SAMPLED, matches
-from tests.support.pictures import pixels
+from tests.support.conformance import FAST_PATHS, SAMPLED, matches
+from tests.support.pictures import psnr
 
 
 def test_the_generator_matches_openvino_whole_and_in_windows(local):
@@ -33,7 +33,15 @@ def test_the_mesh_in_torch_matches_litert(local, faces):
     np.testing.assert_allclose(network(to_tensor([view])).ravel() * 192, expected, atol=0.01)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_stays_within_40_db_of_the_cpu(portraits):
-    cpu, gpu = (pixels(afs.load(device=device).swap(*portraits[:2]).image) for device in ("cpu", "cuda"))
-    assert np.square(cpu - gpu).mean() < 255**2 / 1e4
+def test_tiles_make_the_same_picture_as_whole_maps(local):
+    generator = local.stages.synthesis.generator
+    w = generator.sample(torch.ones(1, 512, device=local.pack.device), 0.7)
+    *_, whole = generator.layers(w)
+    torch.testing.assert_close(generator(w), whole, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("method", ["afs", "hires"])
+@pytest.mark.parametrize("path", FAST_PATHS)
+def test_a_fast_path_stays_within_40_db_of_float32(portraits, path, method):
+    exact, fast = afs.load(device="cpu", precision="fp32"), afs.load(**path)
+    assert psnr(*(engine.swap(*portraits[:2], method=method).image for engine in (exact, fast))) > 40

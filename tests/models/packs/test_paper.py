@@ -19,7 +19,8 @@ from afs_models.packs.checkpoint import Checkpoint
 from afs_models.training.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from tests.conformance.make_checkpoints import checkpoint, latent, picture
-from tests.support.conformance import SAMPLED, matches
+from tests.support.conformance import FAST_PATHS, SAMPLED, matches
+from tests.support.pictures import psnr
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +78,12 @@ def test_photos_go_through_the_pack(engine, local, portraits, blank, cli):
     assert "paper\tpaper\tafs" in cli("models", "list")[1]
     with pytest.raises(SpaceMismatchError):
         engine.edit(local.invert(portraits[0]))
+
+
+@pytest.mark.parametrize("path", FAST_PATHS)
+def test_a_fast_path_stays_within_40_db_of_float32(engine, faces, path):
+    engines = (engine, afs.load("paper", **path))
+    assert psnr(*(each.swap(*faces[:2], aligned=True, composite=False).image for each in engines)) > 40
 
 
 def test_the_papers_recipe_reaches_h_through_arcface(engine):

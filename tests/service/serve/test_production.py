@@ -169,15 +169,28 @@ def test_overload_is_refused_and_scales_one_stage_alone(service):
 
 
 def test_a_deadline_cancels_the_rest_of_the_work(service, local, small):
-    latent, jobs = local.invert(small[0]), 'sum(ray_afs_stage_jobs_total{deployment="synthesis"})'
+    latent = local.invert(small[0])
 
-    def settled():
-        first = service.prometheus.values(jobs)
-        time.sleep(12)  # Ray exports every ten seconds
-        return first == service.prometheus.values(jobs) and first
+    def work_of(call):
+        """The CPU seconds that synthesis spends on a call, until it is idle again."""
 
-    [before] = eventually(settled)
-    with pytest.raises(DeadlineError):
-        list(service.client(timeout=1).chain(latent, [latent] * 64))
+        def spent():
+            return sum(sum(replica.cpu_times()[:2]) for replica in replicas(service, "synthesis"))
+
+        def idle():
+            before = spent()
+            time.sleep(1)
+            return spent() - before < 0.3
+
+        eventually(idle)
+        start = spent()
+        call()
+        eventually(idle)
+        return spent() - start
+
+    def cut_short():
+        with pytest.raises(DeadlineError):
+            list(service.client(timeout=1).chain(latent, [latent] * 64))
+
+    assert work_of(cut_short) < 4 * work_of(lambda: list(service.client().chain(latent, [latent] * 6)))
     eventually(lambda: service.prometheus.values('ray_afs_requests_total{method="Chain",status="CANCELLED"}'))
-    assert eventually(settled)[0] - before < 20
