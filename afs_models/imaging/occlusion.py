@@ -1,16 +1,27 @@
 """Finds what lies in front of a face, so that it stays there."""
 
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from afs_models.imaging.geometry import Pixels, Points
-from afs_models.imaging.landmarks import OVAL, ffhq_square
+from afs_models.imaging.landmarks import FOREHEAD, OVAL, ffhq_square
 from afs_models.imaging.matte import Matte, filled
 
+Mask = NDArray[np.bool_]
 SIDE = 192  # the aligned frame's side at which the search runs
 WEIGHTS = np.array([0.6, 1.3, 1.3], np.float32)  # lightness varies most on a bare face
 CRISP = 14.0  # the step at a cover's edge, which a shadow or a highlight lacks
 FOREIGN = 16.0  # distance in CIELAB from anything that the drawn face shows nearby
+
+
+def _fringe(seen: NDArray[Any], mesh: Points, inside: Mask, rim: Mask) -> Mask:
+    """What hangs over the forehead, and is not the colour of skin. The generator would draw other hair."""
+    other = np.linalg.norm((seen - np.median(seen[inside], 0)) * WEIGHTS, axis=2) > FOREIGN
+    _, regions = cv2.connectedComponents(filled([mesh[FOREHEAD]], seen.shape) * other)
+    return (regions > 0) & np.isin(regions, regions[rim])
 
 
 def uncovered(face: Pixels, target: Pixels, mesh: Points) -> Matte:
@@ -44,6 +55,7 @@ def uncovered(face: Pixels, target: Pixels, mesh: Points) -> Matte:
         regions[border], None, count
     ).clip(1)
     covers = [n for n in np.unique(regions[inside & ~core]) if n and crispness[n] > CRISP]
-    mask = cv2.morphologyEx(np.isin(regions, covers).astype(np.float32), cv2.MORPH_CLOSE, near)
+    covered = np.isin(regions, covers) | _fringe(seen, mesh * np.float32(scale), inside, inside & ~core)
+    mask = cv2.morphologyEx(covered.astype(np.float32), cv2.MORPH_CLOSE, near)
     soft = cv2.GaussianBlur(cv2.dilate(mask, near), (0, 0), 1.2)
     return np.asarray(1 - np.minimum(1.3 * cv2.resize(soft, target.shape[1::-1]), 1), np.float32)

@@ -18,3 +18,8 @@ def test_a_hand_that_is_found_stays_in_front(local, portraits, monkeypatch):
     monkeypatch.setattr(HandFinder, "find", lambda *_: [np.float32([(290, 600), *fingers])])
     covered = np.asarray(local.swap(*portraits[:2], matte=True).matte)
     assert bare[470, 270] == 255 and covered[470, 270] == 0 and covered[370, 310] == 255
+
+
+def test_a_fringe_stays_in_front(local, portraits):
+    matte = np.asarray(local.swap(portraits[2], local.sample(359, format="png"), matte=True).matte)
+    assert matte[330:380, 400:620].mean() < 25 and matte[560:620, 350:420].min() == 255
