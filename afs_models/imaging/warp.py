@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from afs_models.imaging.geometry import Pixels, Points, as_complex
@@ -52,11 +53,12 @@ def origins(drawn: Points, target: Points, shape: tuple[int, ...]) -> NDArray[np
     system[count:, :count] = system[:count, count:].T
     system[:count, :count] += STIFFNESS * np.eye(count)
     wanted = np.pad(np.column_stack([start.real, start.imag]), ((0, 3), (0, 0)))
-    weights = np.linalg.solve(system, wanted).astype(np.float32)
+    # In torch, since NumPy's threads would then spin on the cores that torch needs.
+    weights = torch.linalg.solve(torch.from_numpy(system), torch.from_numpy(wanted).double()).float()
 
     rows, columns = -(-height // STEP), -(-width // STEP)
     ys, xs = (np.mgrid[:rows, :columns].astype(np.float32) + 0.5) * STEP / scale
-    coarse = (_kernel((xs + 1j * ys).ravel(), knots) @ weights).reshape(rows, columns, 2)
+    coarse = (torch.from_numpy(_kernel((xs + 1j * ys).ravel(), knots)) @ weights).view(rows, columns, 2).numpy()
     return np.asarray(cv2.resize(coarse, None, fx=STEP, fy=STEP)[:height, :width])
 
 

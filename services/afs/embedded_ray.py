@@ -16,6 +16,7 @@ SERVE_ENVIRONMENT = {
     "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(limits.REQUEST_BYTES),
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_SKIP_METRICS": "1",
+    "OMP_WAIT_POLICY": "passive",  # or a stage's idle threads spin on the cores that the next one needs
     "AWS_EC2_METADATA_DISABLED": "true",
 }
 
