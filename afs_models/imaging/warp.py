@@ -58,7 +58,9 @@ def origins(drawn: Points, target: Points, shape: tuple[int, ...]) -> NDArray[np
 
     rows, columns = -(-height // STEP), -(-width // STEP)
     ys, xs = (np.mgrid[:rows, :columns].astype(np.float32) + 0.5) * STEP / scale
-    coarse = (torch.from_numpy(_kernel((xs + 1j * ys).ravel(), knots)) @ weights).view(rows, columns, 2).numpy()
+    coarse = (
+        (torch.from_numpy(_kernel((xs + 1j * ys).ravel(), knots)) @ weights).view(rows, columns, 2).numpy()
+    )
     return np.asarray(cv2.resize(coarse, None, fx=STEP, fy=STEP)[:height, :width])
 
 

@@ -31,7 +31,7 @@ def with_state(build: Callable[[], Network], state: Mapping[str, Tensor]) -> Net
 def load_network(build: Callable[[], Network], path: Path, **parts: Path) -> Network:
     """`parts` names submodules that lie in files of their own. A file may hold more than is used."""
     try:
-        state = safetensors.torch.load_file(path)
+        state = safetensors.torch.load_file(path, backend="pread")  # mapped pages would stay beside copies
         for part, file in parts.items():
             state |= {f"{part}.{key}": x for key, x in safetensors.torch.load_file(file).items()}
         return with_state(build, state)

@@ -16,8 +16,12 @@ SERVE_ENVIRONMENT = {
     "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(limits.REQUEST_BYTES),
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_SKIP_METRICS": "1",
-    "OMP_WAIT_POLICY": "passive",  # or a stage's idle threads spin on the cores that the next one needs
     "AWS_EC2_METADATA_DISABLED": "true",
+    # A stage's idle threads would spin on the cores that the next one needs, and cut throughput to a third.
+    "GOMP_SPINCOUNT": "500",
+    # Freed feature maps are kept for the next call, as fresh pages cost more than the work on them.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TOP_PAD_": str(2**26),
 }
 
 

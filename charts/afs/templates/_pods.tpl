@@ -69,7 +69,9 @@ spec:
         - {name: RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH, value: "536870912"}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
         - {name: RAY_AUTH_SKIP_METRICS, value: "1"}
-        - {name: OMP_WAIT_POLICY, value: passive}
+        - {name: GOMP_SPINCOUNT, value: "500"}
+        - {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
+        - {name: MALLOC_TOP_PAD_, value: "67108864"}
         - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
         {{- if eq .component "gateway" }}
         - {name: AFS_TOKEN, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: token}}}
