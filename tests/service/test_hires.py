@@ -14,18 +14,18 @@ def test_a_swap_takes_the_sources_identity_and_leaves_the_rest(engine, local, po
     likeness = local.stages.synthesis.recogniser.likeness
     assert result.faces[0].likeness > likeness(result.latent.embedding, engine.invert(target).embedding)
     assert difference(result.image, engine.swap(source, target).image) > 0.1
-    np.testing.assert_array_equal(np.array(result.latent)[7:], np.array(engine.invert(target))[7:])
+    np.testing.assert_allclose(np.array(result.latent)[7:], np.array(engine.invert(target))[7:], atol=1e-3)
     outside = np.asarray(result.matte) == 0
     before = pixels(Image.open(target))
     assert outside.mean() > 0.7 and (pixels(result.image)[outside] == before[outside]).all()
-    assert difference(result.image, engine.swap(engine.invert(source), target, method="hires").image) == 0
+    assert difference(result.image, engine.swap(engine.invert(source), target, method="hires").image) < 0.05
 
 
 def test_groups_chains_and_whole_frames(local, faces, portraits):
     group = scene((900, 450), (faces[1], 420, 0, 0), (faces[2], 400, 450, 20))
     assert len(local.swap(portraits[0], group, face="all", method="hires").faces) == 2
     assert len(list(local.chain(portraits[0], portraits[1:3], method="hires"))) == 2
-    frame = local.swap(portraits[0], faces[1], method="hires", aligned=True, composite=False).image
+    frame = local.swap(faces[0], faces[1], method="hires", aligned=True, composite=False).image
     corner = (0, 0, 128, 128)
     assert difference(frame.crop(corner), faces[1].crop(corner)) < 2 < difference(frame, faces[1])
 

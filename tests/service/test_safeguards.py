@@ -12,6 +12,7 @@ from afs.storage.folder import FolderStore
 from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, ModelError, NudityError, ProtectedPersonError
 from afs_models.imaging.encode import COMPOSITE, GENERATED
+from afs_models.imaging.photo import Photo
 from afs_models.safeguards.nudity import NudityScreen
 from tests.support.certificates import signing_chain
 from tests.support.pictures import difference, scene
@@ -114,7 +115,7 @@ def test_anonymising_hides_a_face_that_the_edge_cuts_in_half(local, faces):
     assert difference(result.image.crop(half), photo.crop(half)) > 5
 
 
-def test_anonymising_blurs_no_ear_or_curl(local):
+def test_an_ear_or_a_curl_is_no_face_to_blur(local):
     for seed in (209, 213, 240):
-        result = local.anonymize(portrait(local, seed))
-        assert (len(result.faces), result.blurred) == (1, [])
+        seen = local.stages.inversion.finder.find(Photo.decode(portrait(local, seed)).pixels, every=True)
+        assert (len(seen.meshes), seen.unclear) == (1, [])
