@@ -32,6 +32,7 @@ def home(tmp_path_factory):
         for name in ("models", "data", "token_file"):
             patch.setenv(f"AFS_{name.upper()}", str(folder / name))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", "0.2")  # each step of a run's life waits for one
         yield folder
 
 

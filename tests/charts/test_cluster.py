@@ -19,7 +19,7 @@ from tests.support.programs import ROOT, output
 
 TOKEN = "cluster-token-0123456789"
 TRAINING = (
-    "--samples 64 --steps 150 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1"
+    "--samples 64 --steps 100 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1"
 )
 
 

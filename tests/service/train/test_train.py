@@ -15,7 +15,7 @@ from afs_models.training.perceptual import perceptual_distance
 from afs_models.training.recipe import PRESETS
 from tests.support.processes import afs_process
 
-QUICK = "--steps 24 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 5"
+QUICK = "--steps 24 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 8"
 
 
 def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portraits, home, tmp_path, cli):
@@ -23,10 +23,10 @@ def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portr
     (photos / "bad.jpg").write_text("not a photo")
     arguments, env = ["--photos", photos, "--workers", 2, *QUICK.split()], minio.settings("training")
     with afs_process("train", "killed", *arguments, log=tmp_path / "killed", env=env) as run:
-        run.said("checkpoint after step 10")
+        run.said("checkpoint after step 8")
         run.descendants("RayTrainWorker")[-1].kill()
         log = run.said("trained; use it").log.read_text()
-    assert re.search("resuming after step (5|10|15|20)", log) and "bad.jpg: not an image" in log
+    assert re.search("resuming after step (8|16)", log) and "bad.jpg: not an image" in log
     with afs_process("train", "clean", *arguments, log=tmp_path / "clean") as run:
         run.said("trained; use it")
 
