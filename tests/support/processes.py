@@ -56,6 +56,12 @@ class Process:
                 found += [child] if title in " ".join(child.cmdline()) else []
         return found
 
+    def survivors_of(self, signal):
+        children = self.descendants()
+        self.process.send_signal(signal)
+        assert len(children) > 5 and self.process.wait(60) == 0
+        return [p for p in psutil.wait_procs(children, 10)[1] if p.status() != psutil.STATUS_ZOMBIE]
+
     def stop(self):
         if self.process.poll() is None:
             children = self.descendants()

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import grpc
-import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from PIL import Image
@@ -60,14 +59,9 @@ def test_one_bad_job_fails_alone_and_a_bug_shows_nothing():
     assert bug.reason == "INTERNAL" and "division" not in str(bug)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_no_process_behind(tmp_path, number):
+def test_ctrl_c_leaves_no_process_behind(tmp_path):
     with afs_process("serve", "--port", free_port(), log=tmp_path / "log") as server:
-        children = server.said("ready").descendants()
-        server.process.send_signal(number)
-        assert server.process.wait(60) == 0
-        alive = psutil.wait_procs(children, 10)[1]
-        assert len(children) > 5 and not [p for p in alive if p.status() != psutil.STATUS_ZOMBIE]
+        assert server.said("ready").survivors_of(signal.SIGINT) == []
         assert "Traceback" not in server.log.read_text()
 
 

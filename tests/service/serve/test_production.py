@@ -1,6 +1,7 @@
 """Faults, load and metrics, with a real Ray, MinIO and Prometheus. Every load is bounded."""
 
 import json
+import signal
 import threading
 import time
 from collections import Counter
@@ -194,3 +195,8 @@ def test_a_deadline_cancels_the_rest_of_the_work(service, local, small):
 
     assert work_of(cut_short) < 4 * work_of(lambda: list(service.client().chain(latent, [latent] * 6)))
     eventually(lambda: service.prometheus.values('ray_afs_requests_total{method="Chain",status="CANCELLED"}'))
+
+
+def test_sigterm_leaves_no_process_behind(service):
+    """Last, as it ends the service."""
+    assert service.survivors_of(signal.SIGTERM) == []

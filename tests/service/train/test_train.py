@@ -15,20 +15,22 @@ from afs_models.training.perceptual import perceptual_distance
 from afs_models.training.recipe import PRESETS
 from tests.support.processes import afs_process
 
-QUICK = "--steps 24 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 8"
+QUICK = "--steps 32 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 8"
 
 
 def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portraits, home, tmp_path, cli):
     photos = shutil.copytree(portraits[0].parent, tmp_path / "photos")
     (photos / "bad.jpg").write_text("not a photo")
     arguments, env = ["--photos", photos, "--workers", 2, *QUICK.split()], minio.settings("training")
-    with afs_process("train", "killed", *arguments, log=tmp_path / "killed", env=env) as run:
-        run.said("checkpoint after step 8")
+    with (
+        afs_process("train", "killed", *arguments, log=tmp_path / "killed", env=env) as run,
+        afs_process("train", "clean", *arguments, log=tmp_path / "clean") as other,
+    ):
+        run.said("checkpoint after step 16")  # by when Ray has taken note of the first one
         run.descendants("RayTrainWorker")[-1].kill()
         log = run.said("trained; use it").log.read_text()
-    assert re.search("resuming after step (8|16)", log) and "bad.jpg: not an image" in log
-    with afs_process("train", "clean", *arguments, log=tmp_path / "clean") as run:
-        run.said("trained; use it")
+        other.said("trained; use it")
+    assert re.search("resuming after step (8|16|24)", log) and "bad.jpg: not an image" in log
 
     killed, clean = (
         safetensors.torch.load_file(home / f"models/packs/{n}/style.safetensors") for n in ("killed", "clean")
@@ -36,29 +38,34 @@ def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portr
     torch.testing.assert_close(killed, clean, atol=0, rtol=0)
     events = EventAccumulator(str(home / "data/runs/clean/tensorboard")).Reload()
     losses = [event.value for event in events.Scalars("loss/total")]
-    assert len(losses) == 24 and len(events.Tags()["images"]) == 1
+    assert len(losses) == 32 and len(events.Tags()["images"]) == 1
 
     stored = afs.load().create_face(portraits[0])
     assert afs.load("clean").swap(stored, portraits[1]).faces  # a new h keeps stored faces valid
     assert "pack named clean exists" in cli("train", "clean", *arguments)[1]
     shutil.rmtree(home / "models/packs/clean")
     assert "pass --resume" in cli("train", "clean", *arguments)[1]
-    assert "began with steps = 24" in cli("train", "clean", *arguments, "--steps", 25, "--resume")[1]
+    assert "began with steps = 32" in cli("train", "clean", *arguments, "--steps", 33, "--resume")[1]
 
 
-def test_the_compact_preset_makes_a_pack_of_a_new_space(local, portraits, tmp_path):
-    options = "--preset compact --samples 24 --preview-steps 100 --threads 1 --steps 2 --batch 2"
-    with afs_process("train", "joint", *options.split(), log=tmp_path / "log") as run:
-        run.said("trained; use it")
+@pytest.fixture(scope="module")
+def presets(tmp_path_factory):
+    """The packs `joint` and `var3`, trained side by side."""
+    logs = tmp_path_factory.mktemp("presets")
+    train = "train --samples 24 --preview-steps 100 --threads 1 --steps 2 --batch 2"
+    with (
+        afs_process(*f"{train} --preset compact joint".split(), log=logs / "joint") as joint,
+        afs_process(*f"{train} --preset hires --guide pictures var3".split(), log=logs / "var3") as var3,
+    ):
+        joint.said("trained; use it")
+        var3.said("trained; use it")
+
+
+def test_the_compact_preset_makes_a_pack_of_a_new_space(presets, local, portraits):
     assert afs.load("joint").invert(portraits[0]).space not in ("", local.pack.manifest.space)
 
 
-def test_the_hires_preset_trains_var_3_for_the_same_space(local, portraits, tmp_path):
-    options = (
-        "--preset hires --guide pictures --samples 100 --preview-steps 100 --threads 1 --steps 2 --batch 2"
-    )
-    with afs_process("train", "var3", *options.split(), log=tmp_path / "log") as run:
-        run.said("trained; use it")
+def test_the_hires_preset_trains_var_3_for_the_same_space(presets, local, portraits):
     engine = afs.load("var3")
     assert engine.swap(local.invert(portraits[0]), portraits[1], method="hires").faces
     assert engine.stages.synthesis.hires.network.landmark_encoder.backbone.stem.in_channels == 6
