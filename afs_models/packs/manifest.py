@@ -13,6 +13,7 @@ import safetensors.numpy
 from afs_models.arithmetic import PARTS, Axes, Part
 from afs_models.errors import InvalidInputError, ModelError
 from afs_models.files import write_whole
+from afs_models.methods import Guide
 from afs_models.packs.cache import sha256
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -20,7 +21,6 @@ RECOGNISER = SHIPPED / "recogniser.safetensors"  # every pack uses it
 FORMAT = 1
 Family = Literal["compact", "paper", "hires"]
 StyleKind = Literal["projection", "highway"]
-Guide = Literal["landmarks", "pictures"]
 
 
 @dataclass(frozen=True)

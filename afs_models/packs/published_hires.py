@@ -21,11 +21,8 @@ def hires_state(checkpoint: Checkpoint) -> State:
         state[f"edit.{part}"] = gain * torch.stack(rows)
 
     for n, name in enumerate(["stem", *(f"downs.{n}" for n in range(len(blender.encoder.downs)))]):
-        ours, theirs, first = (
-            f"blender.encoder.{name}",
-            f"encoder_target/encoder.{n}.0",
-            int(n > 0),
-        )  # after a blur
+        ours, theirs = f"blender.encoder.{name}", f"encoder_target/encoder.{n}.0"
+        first = int(n > 0)  # after a blur
         outputs, *kernel = state[f"{ours}.weight"].shape
         state[f"{ours}.weight"] = take(f"{theirs}.{first}.weight", outputs, *kernel) * math.sqrt(
             2 / math.prod(kernel)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from afs_models.errors import InvalidInputError
-from afs_models.packs.manifest import Guide
+from afs_models.methods import Guide
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Commands for researchers: train a pack, and evaluate one."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
 from afs.cli import options as o
 from afs.errors import extra
 from afs_models.errors import InvalidInputError
+from afs_models.methods import Guide
 
 app = o.group()
 
@@ -39,9 +40,7 @@ def train(
     preview_steps: Annotated[
         int | None, Option(min=20, help="For the quick renderer of the compact and hires presets.")
     ] = None,
-    guide: Annotated[
-        Literal["landmarks", "pictures"] | None, Option(help="What steers HiRes; pictures is its Var.3.")
-    ] = None,
+    guide: Annotated[Guide | None, Option(help="What steers HiRes; pictures is its Var.3.")] = None,
     seed: Annotated[int | None, Option(min=0)] = None,
     workers: Annotated[int, Option(min=1)] = 1,
     threads: Annotated[int, Option(min=1, help="CPUs for each worker.")] = 2,
