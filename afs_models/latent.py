@@ -15,6 +15,7 @@ from afs_models.files import write_whole
 
 ROWS, WIDTH = 18, 512
 EMBEDDING = 128
+RECOGNISER_NAME = "dlib-resnet-v1"  # the network behind every embedding that AFS stores or sends
 LARGEST = 1e4  # far beyond any face, and far below overflow
 FORMAT = "afs-latent/1"
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from afs_models.imaging.geometry import Points
-from afs_models.imaging.landmarks import BROWS, INNER_LIPS, LEFT_EYE, NOSE, OUTER_LIPS, RIGHT_EYE
+from afs_models.geometry.landmarks import BROWS, INNER_LIPS, LEFT_EYE, NOSE, OUTER_LIPS, RIGHT_EYE
+from afs_models.geometry.square import Points
 
 FEATURES = BROWS + LEFT_EYE + RIGHT_EYE + NOSE + OUTER_LIPS + INNER_LIPS
 

@@ -11,7 +11,7 @@ from torchmetrics.image.fid import FrechetInceptionDistance
 
 from afs_models.errors import ModelError
 from afs_models.evaluation.imagenet import standardised
-from afs_models.imaging.geometry import Pixels
+from afs_models.geometry.square import Pixels
 
 STAND_IN = "timm/resnet18.a1_in1k"
 

@@ -10,15 +10,15 @@ from torch import nn
 from afs_models.errors import NoFaceError
 from afs_models.evaluation import pose
 from afs_models.evaluation.fid import STAND_IN, Fid
-from afs_models.imaging.detect import FaceFinder
-from afs_models.imaging.geometry import Pixels, Points, Square
-from afs_models.imaging.landmarks import ffhq_square
-from afs_models.imaging.tensors import to_tensor
+from afs_models.faces.detect import FaceFinder
+from afs_models.geometry.landmarks import ffhq_square
+from afs_models.geometry.square import Pixels, Points, Square
+from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import Embedding
 from afs_models.networks.arcface import ArcFace
-from afs_models.packs.checkpoint import Checkpoint
+from afs_models.packs.convert.checkpoint import Checkpoint
+from afs_models.packs.convert.published import arcface_state
 from afs_models.packs.pack import Pack
-from afs_models.packs.published import arcface_state
 from afs_models.packs.state import with_state
 from afs_models.training.identity import identity_network
 

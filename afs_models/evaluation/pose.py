@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from afs_models.evaluation.imagenet import standardised
-from afs_models.imaging.geometry import Points
-from afs_models.packs.checkpoint import Checkpoint
+from afs_models.geometry.square import Points
+from afs_models.packs.convert.checkpoint import Checkpoint
 
 BINS = 66  # of three degrees each, from -99
 

@@ -9,9 +9,9 @@ import jinja2
 import numpy as np
 
 from afs_models.files import write_whole
-from afs_models.imaging.encode import COMPOSITE, encode
-from afs_models.imaging.geometry import Pixels
-from afs_models.imaging.photo import Photo
+from afs_models.geometry.square import Pixels
+from afs_models.media.encode import COMPOSITE, encode
+from afs_models.media.photo import Photo
 
 TABLE_1 = {"identity": 0.49, "expression": 5.01, "pose": 4.54, "fid": 4.56}
 MEANINGS = {

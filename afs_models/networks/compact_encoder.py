@@ -9,8 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging.landmarks import chip_square
-from afs_models.imaging.tensors import views
+from afs_models.geometry.landmarks import chip_square
+from afs_models.geometry.tensors import views
 from afs_models.latent import WIDTH
 from afs_models.networks.dlib_resnet import CHIP, DlibResNet
 from afs_models.networks.identity_projection import BANDS, RANK, identity_code

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging import landmarks
+from afs_models.geometry import landmarks
 from afs_models.latent import ROWS, WIDTH
 from afs_models.methods import POINTS, POINTS_FRAME
 from afs_models.networks import mobile_stylegan, stylegan2

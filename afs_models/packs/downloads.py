@@ -32,7 +32,7 @@ NUDENET = Wheel(
 
 def mobile_stylegan(models: Path) -> Path:
     def convert(folder: Path) -> None:
-        from afs_models.packs.openvino_ir import mobile_stylegan_state  # torch, only when needed
+        from afs_models.packs.convert.openvino_ir import mobile_stylegan_state  # torch, only when needed
         from afs_models.packs.state import save_state
 
         with TemporaryDirectory() as scratch:

@@ -8,11 +8,11 @@ from typing import Literal
 import torch
 from torch import nn
 
+from afs_models.compositing.hands import HandFinder
 from afs_models.errors import InvalidInputError
-from afs_models.imaging.detect import FaceFinder
-from afs_models.imaging.hands import HandFinder
-from afs_models.imaging.mesh import MeshFitter
-from afs_models.imaging.recognise import Recogniser
+from afs_models.faces.detect import FaceFinder
+from afs_models.faces.mesh import MeshFitter
+from afs_models.faces.recognise import Recogniser
 from afs_models.networks.arcface import ArcFace
 from afs_models.networks.compact_encoder import CompactEncoder
 from afs_models.networks.dlib_resnet import DlibResNet

@@ -10,13 +10,13 @@ import torch
 from afs_models.errors import ModelError
 from afs_models.files import whole_folder
 from afs_models.latent import WIDTH
-from afs_models.packs import published
 from afs_models.packs.axes import write_axes
-from afs_models.packs.checkpoint import Checkpoint
+from afs_models.packs.convert import published
+from afs_models.packs.convert.checkpoint import Checkpoint
+from afs_models.packs.convert.published_hires import hires_state
 from afs_models.packs.fetch import fetch
 from afs_models.packs.manifest import Family, write_manifest
 from afs_models.packs.pack import Pack
-from afs_models.packs.published_hires import hires_state
 from afs_models.packs.state import save_state
 
 DRIVE = "https://drive.usercontent.google.com/download?export=download&confirm=t&id="

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from afs_models.errors import ModelError, NudityError
-from afs_models.imaging.geometry import Pixels, Square
+from afs_models.geometry.square import Pixels, Square
 
 SIZE = 320
 THRESHOLD = 0.4

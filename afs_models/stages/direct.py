@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from afs_models.latent import Code
+from afs_models.media.credentials import Credentials
 from afs_models.packs.pack import Pack
-from afs_models.safeguards.credentials import Credentials
 from afs_models.stages.inversion import Inversion
 from afs_models.stages.jobs import HiResJob, InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
 from afs_models.stages.style import Style

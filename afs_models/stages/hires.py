@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from afs_models.compositing.composite import SIDE
+from afs_models.compositing.matte import feathered, head_mask
 from afs_models.errors import InvalidInputError
-from afs_models.imaging.composite import SIDE
-from afs_models.imaging.geometry import Pixels, Points
-from afs_models.imaging.matte import feathered, head_mask
-from afs_models.imaging.mesh import MeshFitter
-from afs_models.imaging.tensors import to_pixels, to_tensor
+from afs_models.faces.mesh import MeshFitter
+from afs_models.geometry.square import Pixels, Points
+from afs_models.geometry.tensors import to_pixels, to_tensor
 from afs_models.latent import Code
 from afs_models.networks.generator import Generator
 from afs_models.networks.hires import NarrowHiRes

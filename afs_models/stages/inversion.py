@@ -7,10 +7,10 @@ import torch
 
 from afs_models import limits
 from afs_models.errors import InvalidInputError, NoFaceError, naming
-from afs_models.imaging.detect import PRESENT, Sighting
-from afs_models.imaging.geometry import Pixels, Points, Square, box
-from afs_models.imaging.landmarks import ffhq_square
-from afs_models.imaging.tensors import to_tensor
+from afs_models.faces.detect import PRESENT, Sighting
+from afs_models.geometry.landmarks import ffhq_square
+from afs_models.geometry.square import Pixels, Points, Square, box
+from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import Code, Embedding, Latent
 from afs_models.networks.compact_encoder import SIZE
 from afs_models.packs.pack import Pack

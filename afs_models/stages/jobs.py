@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from afs_models.arithmetic import Form
 from afs_models.errors import naming
-from afs_models.imaging.encode import Format
-from afs_models.imaging.geometry import Box, Points, Square
-from afs_models.imaging.photo import Photo
+from afs_models.geometry.square import Box, Points, Square
 from afs_models.latent import Code, Embedding, Latent
-from afs_models.picture import Picture
+from afs_models.media.encode import Format
+from afs_models.media.photo import Photo
+from afs_models.media.picture import Picture
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from PIL import Image
 
-from afs_models.imaging import encode
-from afs_models.imaging.canvas import Canvas
-from afs_models.imaging.composite import SIDE, FramePaster, MeshPaster, Paste
-from afs_models.imaging.geometry import Pixels, Points, box
-from afs_models.imaging.landmarks import mesh_square
-from afs_models.imaging.photo import Photo
-from afs_models.imaging.tensors import to_pixels
+from afs_models.compositing.canvas import Canvas
+from afs_models.compositing.composite import SIDE, FramePaster, MeshPaster, Paste
+from afs_models.geometry.landmarks import mesh_square
+from afs_models.geometry.square import Pixels, Points, box
+from afs_models.geometry.tensors import to_pixels
 from afs_models.latent import ROWS, WIDTH, Code, Latent
+from afs_models.media import encode
+from afs_models.media.credentials import Credentials
+from afs_models.media.photo import Photo
+from afs_models.media.picture import Picture
 from afs_models.networks.window import FRAME, Window
 from afs_models.packs.pack import Pack
-from afs_models.picture import Picture
-from afs_models.safeguards.credentials import Credentials
 from afs_models.safeguards.protection import DISGUISED, matches
 from afs_models.stages.hires import HiResSwapper
 from afs_models.stages.jobs import Drawing, Face, HiResJob, Rendering, SynthesisJob

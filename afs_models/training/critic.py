@@ -5,9 +5,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging import landmarks
-from afs_models.imaging.geometry import Points
-from afs_models.imaging.tensors import views
+from afs_models.geometry import landmarks
+from afs_models.geometry.square import Points
+from afs_models.geometry.tensors import views
 from afs_models.networks import face_mesh
 from afs_models.networks.compact_encoder import PERSON
 from afs_models.networks.dlib_resnet import CHIP, DlibResNet

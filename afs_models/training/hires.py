@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from afs_models.imaging.geometry import Pixels
-from afs_models.imaging.lighting import match_lighting
-from afs_models.imaging.matte import feathered, head_mask
-from afs_models.imaging.tensors import to_pixels
+from afs_models.compositing.lighting import match_lighting
+from afs_models.compositing.matte import feathered, head_mask
+from afs_models.geometry.square import Pixels
+from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.compact_encoder import SIZE, CompactEncoder
 from afs_models.networks.hires import STRUCTURE, NarrowHiRes
 from afs_models.networks.identity_projection import BANDS, identity_code

@@ -3,8 +3,8 @@
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging.geometry import Square
-from afs_models.imaging.tensors import views
+from afs_models.geometry.square import Square
+from afs_models.geometry.tensors import views
 from afs_models.networks.dlib_resnet import CHIP, DlibResNet
 from afs_models.packs.pack import Pack
 

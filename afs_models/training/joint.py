@@ -13,11 +13,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging.geometry import Pixels
-from afs_models.imaging.lighting import match_lighting
-from afs_models.imaging.matte import openings, skin_matte
-from afs_models.imaging.tensors import to_pixels
-from afs_models.imaging.warp import origins
+from afs_models.compositing.lighting import match_lighting
+from afs_models.compositing.matte import openings, skin_matte
+from afs_models.compositing.warp import origins
+from afs_models.geometry.square import Pixels
+from afs_models.geometry.tensors import to_pixels
 from afs_models.latent import ROWS
 from afs_models.networks.compact_encoder import SIZE, CompactEncoder
 from afs_models.networks.identity_projection import IdentityProjection, identity_code

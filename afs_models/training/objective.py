@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from afs_models.imaging.geometry import Pixels
+from afs_models.geometry.square import Pixels
 
 
 class Objective(nn.Module):

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging.geometry import Pixels
-from afs_models.imaging.tensors import to_pixels
+from afs_models.geometry.square import Pixels
+from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.highway import Highway
 from afs_models.packs.axes import write_axes
 from afs_models.packs.manifest import copy_pack, write_manifest

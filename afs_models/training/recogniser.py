@@ -6,15 +6,15 @@ import numpy as np
 import torch
 
 from afs_models.errors import ModelError
-from afs_models.imaging.mesh import MeshFitter
-from afs_models.imaging.recognise import Recogniser
-from afs_models.imaging.tensors import to_pixels
+from afs_models.faces.mesh import MeshFitter
+from afs_models.faces.recognise import Recogniser
+from afs_models.geometry.tensors import to_pixels
 from afs_models.latent import WIDTH
 from afs_models.networks.dlib_resnet import DlibResNet
 from afs_models.networks.mobile_stylegan import MobileStyleGan
 from afs_models.packs import downloads
 from afs_models.packs.cache import sha256
-from afs_models.packs.dlib_file import dlib_resnet_state
+from afs_models.packs.convert.dlib_file import dlib_resnet_state
 from afs_models.packs.state import load_network, save_state, with_state
 
 DLIB_SHA256 = "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30"

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.imaging.warp import PINNED
+from afs_models.compositing.warp import PINNED
 from afs_models.networks.compact_encoder import AXES, CUES, DRAWN, PERSON, CompactEncoder
 from afs_models.networks.identity_projection import RANK
 from afs_models.training.samples import Samples, frames_and_meshes, rims

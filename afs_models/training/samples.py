@@ -7,8 +7,8 @@ import torch.nn.functional as F
 from torch import Tensor
 from tqdm import trange
 
-from afs_models.imaging.mesh import MeshFitter
-from afs_models.imaging.tensors import to_pixels
+from afs_models.faces.mesh import MeshFitter
+from afs_models.geometry.tensors import to_pixels
 from afs_models.latent import WIDTH
 from afs_models.networks.compact_encoder import SIZE, CompactEncoder
 from afs_models.networks.mobile_stylegan import MobileStyleGan

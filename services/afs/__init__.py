@@ -9,11 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from afs.client import connect
-    from afs.engine import Cast, Engine
-    from afs.inputs import Pick
-    from afs.local import load
-    from afs.results import Result, StoredFace
+    from afs.sdk.client import connect
+    from afs.sdk.engine import Cast, Engine
+    from afs.sdk.inputs import Pick
+    from afs.sdk.local import load
+    from afs.sdk.results import Result, StoredFace
     from afs_models.arithmetic import Move
     from afs_models.errors import AfsError
     from afs_models.latent import Latent
@@ -21,9 +21,14 @@ if TYPE_CHECKING:
 __all__ = ["AfsError", "Cast", "Engine", "Latent", "Move", "Pick", "Result", "StoredFace", "connect", "load"]
 
 _HOMES = {
-    **{"connect": "afs.client", "Engine": "afs.engine", "Pick": "afs.inputs", "load": "afs.local"},
-    **{"Result": "afs.results", "StoredFace": "afs.results", "Move": "afs_models.arithmetic"},
-    **{"Cast": "afs.engine", "AfsError": "afs_models.errors", "Latent": "afs_models.latent"},
+    **{
+        "connect": "afs.sdk.client",
+        "Engine": "afs.sdk.engine",
+        "Pick": "afs.sdk.inputs",
+        "load": "afs.sdk.local",
+    },
+    **{"Result": "afs.sdk.results", "StoredFace": "afs.sdk.results", "Move": "afs_models.arithmetic"},
+    **{"Cast": "afs.sdk.engine", "AfsError": "afs_models.errors", "Latent": "afs_models.latent"},
 }
 
 

@@ -7,8 +7,8 @@ import grpc
 import pytest
 
 import afs
+from afs.api.status import to_status
 from afs.errors import UnavailableError
-from afs.status import to_status
 from afs.v1 import face_swap_pb2 as pb
 from afs.v1 import face_swap_pb2_grpc as rpc
 from afs_models.errors import NoFaceError

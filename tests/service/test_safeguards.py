@@ -11,8 +11,8 @@ from afs.bench.operations import portrait
 from afs.storage.folder import FolderStore
 from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, ModelError, NudityError, ProtectedPersonError
-from afs_models.imaging.encode import COMPOSITE, GENERATED
-from afs_models.imaging.photo import Photo
+from afs_models.media.encode import COMPOSITE, GENERATED
+from afs_models.media.photo import Photo
 from afs_models.safeguards.nudity import NudityScreen
 from tests.support.certificates import signing_chain
 from tests.support.pictures import difference, scene

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from PIL import Image
 
 from afs.bench.timing import Timing, shown, timed
-from afs.engine import Engine
+from afs.sdk.engine import Engine
 from afs_models.arithmetic import Move
 from afs_models.errors import InvalidInputError
 

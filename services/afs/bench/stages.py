@@ -9,7 +9,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from afs.bench.operations import portrait
 from afs.bench.timing import Timing, shown, timed
-from afs.local import LocalEngine
+from afs.sdk.local import LocalEngine
 from afs.train.latents import generated
 from afs_models.arithmetic import Form
 from afs_models.packs.pack import Pack

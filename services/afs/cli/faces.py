@@ -9,7 +9,7 @@ from typer import Option
 from afs.cli import options as o
 
 if TYPE_CHECKING:
-    from afs.results import StoredFace
+    from afs.sdk.results import StoredFace
     from afs.storage import Store
 
 app = o.group("Keep faces, inverted once, to use as face:ID.")
@@ -47,7 +47,7 @@ def create(
     data: o.Data = None,
 ) -> None:
     """Store a face, and print its face:ID. The photo is not kept."""
-    from afs.inputs import Pick
+    from afs.sdk.inputs import Pick
 
     engine, ttl = o.open_engine(server, pack, data), None if hours is None else timedelta(hours=hours)
     print(f"face:{engine.create_face(Pick(photo, o.choice(face)), name, ttl=ttl, aligned=aligned).id}")

@@ -105,7 +105,7 @@ def directions(
 
     with extra("local"):
         from afs.train.latents import PhotoLatents, generated
-        from afs_models.imaging.photo import photos_in
+        from afs_models.media.photo import photos_in
         from afs_models.packs.axes import write_axes
         from afs_models.packs.pack import Pack
 

@@ -9,7 +9,7 @@ from afs.cli import options as o
 from afs_models.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from afs.results import Result
+    from afs.sdk.results import Result
     from afs_models.arithmetic import Move
 
 app = o.group()
@@ -38,7 +38,7 @@ def _move(text: str) -> "Move":
 
 
 def _write(result: "Result", path: Path) -> None:
-    from afs.sheets import describe
+    from afs.sdk.sheets import describe
 
     result.save(path)
     describe(result, path)
@@ -65,8 +65,8 @@ def mix(
     data: o.Data = None,
 ) -> None:
     """Combine weighted identities and styles."""
-    from afs import figures, sheets
-    from afs_models.imaging.encode import format_of
+    from afs.sdk import figures, sheets
+    from afs_models.media.encode import format_of
 
     identities, styles = list(map(_term, identity)), list(map(_term, style))
     o.check_outputs([output, sheet], [face for face, _ in identities + styles], overwrite)
@@ -101,7 +101,7 @@ def chain(
     data: o.Data = None,
 ) -> None:
     """Pass SOURCE's identity through each target in turn."""
-    from afs import sheets
+    from afs.sdk import sheets
 
     paths = [output / f"{n + 1:02}.png" for n in range(len(targets))]
     o.check_outputs([*paths, sheet], [source, *targets], overwrite)
@@ -127,8 +127,8 @@ def decompose(
     data: o.Data = None,
 ) -> None:
     """Draw FACE's reconstruction, its identity alone and its style alone."""
-    from afs import sheets
-    from afs.results import Decomposition
+    from afs.sdk import sheets
+    from afs.sdk.results import Decomposition
 
     paths = [output / f"{name}.png" for name in Decomposition._fields]
     o.check_outputs([*paths, sheet], [face], overwrite)
@@ -158,8 +158,8 @@ def edit(
     data: o.Data = None,
 ) -> None:
     """Scale FACE's identity or style, or move it along their principal components."""
-    from afs import figures, sheets
-    from afs_models.imaging.encode import format_of
+    from afs.sdk import figures, sheets
+    from afs_models.media.encode import format_of
 
     o.check_outputs([output, sheet], [face], overwrite)
     moves, format, engine = list(map(_move, move or ())), format_of(output), o.open_engine(server, pack, data)
@@ -212,7 +212,7 @@ def sample(
     """Draw a face that does not exist."""
     import secrets
 
-    from afs_models.imaging.encode import format_of
+    from afs_models.media.encode import format_of
 
     o.check_outputs([output, latent], [], overwrite=False)
     format, seed = format_of(output), secrets.randbits(32) if seed is None else seed

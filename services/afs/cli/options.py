@@ -12,8 +12,8 @@ from afs_models.errors import InvalidInputError
 from afs_models.methods import Method
 
 if TYPE_CHECKING:
-    from afs.engine import Engine
-    from afs.inputs import Choice
+    from afs.sdk.engine import Engine
+    from afs.sdk.inputs import Choice
 
 FACE = "A photo, a latent file, or face:ID of a stored face."
 Face = Annotated[str, Argument(help=FACE)]

@@ -41,11 +41,12 @@ def swap(
     data: o.Data = None,
 ) -> None:
     """Put SOURCE's identity on TARGET."""
-    from afs import folders, sheets
-    from afs.engine import Options
-    from afs.inputs import Pick, message, read_landmarks
+    from afs.batch import folders
+    from afs.sdk import sheets
+    from afs.sdk.engine import Options
+    from afs.sdk.inputs import Pick, message, read_landmarks
     from afs_models.files import write_whole
-    from afs_models.imaging.encode import format_of
+    from afs_models.media.encode import format_of
 
     settings = Options(
         aligned=aligned,
@@ -97,9 +98,10 @@ def anonymize(
     data: o.Data = None,
 ) -> None:
     """Replace every face with one that does not exist."""
-    from afs import folders, sheets
-    from afs.engine import Cast
-    from afs_models.imaging.encode import format_of
+    from afs.batch import folders
+    from afs.sdk import sheets
+    from afs.sdk.engine import Cast
+    from afs_models.media.encode import format_of
 
     if photo.is_dir():
         work, engine, cast = (

@@ -40,10 +40,10 @@ def demo(output: o.Out = Path("out/demo.png")) -> None:
     from tempfile import TemporaryDirectory
 
     import afs
-    from afs import sheets
+    from afs.api.tokens import Tenants
+    from afs.sdk import sheets
     from afs.settings import read_settings
-    from afs.tokens import Tenants
-    from afs_models.imaging.encode import format_of
+    from afs_models.media.encode import format_of
 
     format_of(output)
     with extra("serve"), TemporaryDirectory() as scratch:
@@ -74,7 +74,7 @@ def ui(
 ) -> None:
     """Open a playground in the browser."""
     with extra("ui"):
-        from afs.ui import run
+        from afs.playground.page import run
 
         run(o.open_engine(server, pack, data), host, port)
 

@@ -108,7 +108,7 @@ def evaluate(
     import afs
 
     with extra("train"):
-        from afs.evaluation import Evaluation
+        from afs.train.evaluation import Evaluation
         from afs_models.evaluation import report
         from afs_models.evaluation.instruments import Instruments
 

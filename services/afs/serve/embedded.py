@@ -11,16 +11,16 @@ from contextlib import contextmanager
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from afs.api.tokens import Tenants
 from afs.embedded_ray import embedded_ray
 from afs.errors import UnavailableError
 from afs.settings import Settings
 from afs.storage import open_store
 from afs.storage.models import pack_of
-from afs.tokens import Tenants
 from afs_models.errors import InvalidInputError
+from afs_models.media.credentials import Credentials
 from afs_models.packs import downloads
 from afs_models.packs.manifest import Manifest
-from afs_models.safeguards.credentials import Credentials
 
 WARMING = 600  # seconds
 STOPS = (signal.SIGINT, signal.SIGTERM)

@@ -11,21 +11,21 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse as Health
 from ray.serve.grpc_util import RayServegRPCContext
 from ray.serve.handle import DeploymentHandle
 
+from afs.api.service import Service
+from afs.api.status import to_status
+from afs.api.tokens import Tenants
 from afs.errors import OverloadedError, UnavailableError
 from afs.serve.observe import GatewayMetrics, failure, log
 from afs.serve.remote import STAGES, RemoteStages
-from afs.service import Service
 from afs.settings import Settings
-from afs.status import to_status
 from afs.storage import open_store
 from afs.storage.faces import Faces
 from afs.storage.models import pack_of
 from afs.storage.protected import ProtectedPeople
-from afs.tokens import Tenants
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.errors import AfsError
+from afs_models.operations.pipeline import Pipeline
 from afs_models.packs.manifest import Manifest, read_axes
-from afs_models.pipeline import Pipeline
 
 API = pb.DESCRIPTOR.services_by_name["FaceSwapService"]
 REFRESH, PURGE = 2, 3600  # seconds

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from ray.serve import metrics
 from ray.serve.context import _get_serve_request_context
 
-from afs.status import BY_REASON, CODES
+from afs.api.status import BY_REASON, CODES
 from afs_models.errors import AfsError, ModelError
 
 SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60]

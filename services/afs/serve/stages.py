@@ -15,7 +15,7 @@ from afs.serve.observe import SECONDS, failure
 from afs.settings import Settings, Stage
 from afs.storage.models import pack_of
 from afs_models.errors import AfsError
-from afs_models.safeguards.credentials import Credentials
+from afs_models.media.credentials import Credentials
 
 
 def each_or_error(stage: Callable[[Sequence[Any]], list[Any]], jobs: Sequence[Any]) -> list[Any]:

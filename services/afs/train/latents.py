@@ -9,11 +9,11 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from afs.inputs import message
+from afs.sdk.inputs import message
 from afs.storage import Store
 from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, RefusedError
-from afs_models.imaging.tensors import to_tensor
+from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import WIDTH
 from afs_models.packs.pack import Pack
 from afs_models.safeguards.protection import refuse_protected

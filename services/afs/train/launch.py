@@ -10,7 +10,7 @@ from afs.storage import models, open_store
 from afs.train.run import Run
 from afs_models.errors import AfsError, InvalidInputError
 from afs_models.files import whole_folder
-from afs_models.imaging.photo import photos_in
+from afs_models.media.photo import photos_in
 from afs_models.packs import downloads
 from afs_models.packs.manifest import Manifest, new_pack_folder
 

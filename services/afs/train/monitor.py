@@ -9,7 +9,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from afs.storage import Store
 from afs.train.run import Run
-from afs_models.imaging.geometry import Pixels
+from afs_models.geometry.square import Pixels
 
 
 class Monitor:

@@ -12,14 +12,14 @@ from huggingface_hub import hf_hub_download
 from afs.storage import Store
 from afs.train.latents import PhotoLatents, generated
 from afs.train.run import Run
-from afs_models.imaging.photo import photos_in
+from afs_models.media.photo import photos_in
 from afs_models.networks.compact_encoder import CompactEncoder
 from afs_models.networks.face_mesh import FaceMesh
 from afs_models.networks.mobile_stylegan import MobileStyleGan
 from afs_models.packs import downloads
+from afs_models.packs.convert.tflite_file import face_mesh_state
 from afs_models.packs.pack import Pack
 from afs_models.packs.state import with_state
-from afs_models.packs.tflite_file import face_mesh_state
 from afs_models.training import perceptual
 from afs_models.training.critic import Critic
 from afs_models.training.hires import HiResObjective

@@ -3,12 +3,12 @@ import pytest
 import torch
 
 import afs
-from afs_models.imaging.tensors import to_tensor
+from afs_models.geometry.tensors import to_tensor
 from afs_models.networks.face_mesh import FaceMesh
 from afs_models.networks.window import Window
 from afs_models.packs import downloads
+from afs_models.packs.convert.tflite_file import face_mesh_state
 from afs_models.packs.state import with_state
-from afs_models.packs.tflite_file import face_mesh_state
 from tests.support.conformance import FAST_PATHS, SAMPLED, matches
 from tests.support.pictures import psnr
 

@@ -14,8 +14,9 @@ import afs
 from afs.cli.models import pull
 from afs_models.errors import ModelError, SpaceMismatchError
 from afs_models.networks.window import Window
-from afs_models.packs import paper, published
-from afs_models.packs.checkpoint import Checkpoint
+from afs_models.packs import paper
+from afs_models.packs.convert import published
+from afs_models.packs.convert.checkpoint import Checkpoint
 from afs_models.training.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from tests.conformance.make_checkpoints import checkpoint, latent, picture

@@ -121,7 +121,7 @@ def test_the_papers_pose_and_fid_networks_load_from_their_files(local, faces, tm
     from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3 as Inception
 
     from afs_models.evaluation.instruments import Instruments
-    from afs_models.imaging.geometry import Square
+    from afs_models.geometry.square import Square
 
     heads = {
         f"fc_{angle}.{k}": x

@@ -1,0 +1,1 @@
+"""Puts a rendered face into the target photo."""

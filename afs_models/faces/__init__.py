@@ -1,0 +1,1 @@
+"""Finds faces, fits their landmarks and recognises them."""

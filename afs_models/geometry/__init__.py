@@ -1,0 +1,1 @@
+"""Squares, landmarks and tensors: what faces, networks and compositing all measure with."""

@@ -1,1 +1,0 @@
-"""From a photo to an aligned face, and back."""

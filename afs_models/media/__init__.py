@@ -1,0 +1,1 @@
+"""Photos as files: decoding, encoding, colour and marks."""

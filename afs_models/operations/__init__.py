@@ -1,0 +1,1 @@
+"""The operations of AFS, written once against a protocol of stages."""

@@ -1,0 +1,1 @@
+"""Turns other projects' model files into the states of our networks."""

@@ -1,0 +1,1 @@
+"""What answers callers: the service, its messages, statuses and tokens."""

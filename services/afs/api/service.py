@@ -1,0 +1,187 @@
+"""The API's methods: messages in, the pipeline and the store between, messages out.
+
+The gateway and the in-process engine both call this, so they cannot disagree.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from afs.api import replies, wire
+from afs.storage.faces import Faces
+from afs.v1 import face_swap_pb2 as pb
+from afs_models import limits
+from afs_models.arithmetic import Axes, Move, Part
+from afs_models.errors import InvalidInputError, naming
+from afs_models.latent import EMBEDDING, Latent
+from afs_models.operations.pipeline import Alias, Input, LatentInput, Options, PhotoInput, Pipeline, Weighted
+from afs_models.stages.jobs import Draw, Output, PhotoFile
+
+PAGE, LARGEST_PAGE = 50, 100
+LONGEST_LABEL = 300
+LONGEST_LIFE = 100 * 365 * 86400  # seconds
+T = TypeVar("T")
+
+
+class Blocking(Protocol):
+    """Runs a call that waits on the store."""
+
+    def __call__(self, call: Callable[[], T], /) -> Awaitable[T]: ...
+
+
+@dataclass(frozen=True)
+class Service:
+    """The API as one tenant sees it."""
+
+    tenant: str
+    pipeline: Pipeline
+    axes: dict[Part, Axes]
+    faces: Faces
+    blocking: Blocking
+
+    async def Swap(self, request: pb.SwapRequest) -> pb.SwapResponse:
+        source, target = (
+            await self._input(request.source, "source"),
+            await self._input(request.target, "target"),
+        )
+        rendering = await self.pipeline.mix([(source, 1)], [(target, 1)], _options(request.options))
+        return pb.SwapResponse(result=replies.result(rendering))
+
+    async def Mix(self, request: pb.MixRequest) -> pb.MixResponse:
+        identities = await self._weighted(request.identities, "identity")
+        styles = await self._weighted(request.styles, "style")
+        rendering = await self.pipeline.mix(identities, styles, _options(request.options))
+        return pb.MixResponse(result=replies.result(rendering))
+
+    async def Chain(self, request: pb.ChainRequest) -> AsyncIterator[pb.ChainResponse]:
+        limits.at_most(len(request.targets), limits.CHAIN, "targets")
+        source = await self._input(request.source, "source")
+        targets = [await self._input(face, f"target {n + 1}") for n, face in enumerate(request.targets)]
+        async for rendering in self.pipeline.chain(source, targets, _options(request.options)):
+            yield pb.ChainResponse(result=replies.result(rendering))
+
+    async def Decompose(self, request: pb.DecomposeRequest) -> pb.DecomposeResponse:
+        parts = await self.pipeline.decompose(await self._input(request.input), _options(request.options))
+        whole, identity, style = map(replies.result, parts)
+        return pb.DecomposeResponse(reconstruction=whole, identity=identity, style=style)
+
+    async def Edit(self, request: pb.EditRequest) -> pb.EditResponse:
+        moves = [
+            Move(_named(wire.PART_NAMES, m.part, "a move's part"), m.index, m.sigmas) for m in request.moves
+        ]
+        rendering = await self.pipeline.edit(
+            await self._input(request.input), moves, _options(request.options)
+        )
+        return pb.EditResponse(result=replies.result(rendering))
+
+    async def Invert(self, request: pb.InvertRequest) -> pb.InvertResponse:
+        places = await self.pipeline.invert(await self._photo(request.input), request.aligned)
+        return pb.InvertResponse(faces=[replies.face(p.index, p.box, p.latent) for p in places])
+
+    async def Sample(self, request: pb.SampleRequest) -> pb.SampleResponse:
+        draw = Draw(request.seed, _optional(request, "truncation", Draw.truncation))
+        rendering = await self.pipeline.sample(draw, _options(request.options))
+        return pb.SampleResponse(result=replies.result(rendering))
+
+    async def Anonymize(self, request: pb.AnonymizeRequest) -> pb.AnonymizeResponse:
+        limits.at_most(len(request.aliases), limits.ALIASES, "aliases")
+        known = [
+            Alias(wire.floats(a.person, "an alias's person", EMBEDDING), a.seed) for a in request.aliases
+        ]
+        file = (await self._photo(request.input)).file
+        rendering, new = await self.pipeline.anonymize(file, known, _options(request.options))
+        aliases = [pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed) for alias in new]
+        return pb.AnonymizeResponse(result=replies.result(rendering), new_aliases=aliases)
+
+    async def ListDirections(self, request: pb.ListDirectionsRequest) -> pb.ListDirectionsResponse:
+        return pb.ListDirectionsResponse(
+            directions=[
+                pb.Direction(part=wire.PARTS[part], index=index, share=share)
+                for part, axes in self.axes.items()
+                for index, share in enumerate(axes.shares)
+            ]
+        )
+
+    async def CreateFace(self, request: pb.CreateFaceRequest) -> pb.CreateFaceResponse:
+        latent = await self.pipeline.latent(await self._input(request.input), request.aligned)
+        latent = Latent(latent.code, self.pipeline.space, latent.embedding)
+        limits.at_most(abs(request.ttl.seconds), LONGEST_LIFE, "seconds to live")
+        ttl = request.ttl.ToTimedelta() if request.HasField("ttl") else None
+        create = partial(
+            self.faces.create, self.tenant, latent, request.display_name, ttl, request.request_id
+        )
+        return pb.CreateFaceResponse(face=replies.stored_face(await self.blocking(create)))
+
+    async def GetFace(self, request: pb.GetFaceRequest) -> pb.GetFaceResponse:
+        record = await self.blocking(partial(self.faces.get, self.tenant, request.id))
+        return pb.GetFaceResponse(face=replies.stored_face(record))
+
+    async def ListFaces(self, request: pb.ListFacesRequest) -> pb.ListFacesResponse:
+        if request.page_size < 0:
+            raise InvalidInputError("the page size must not be negative")
+        size = min(request.page_size or PAGE, LARGEST_PAGE)
+        records, token = await self.blocking(partial(self.faces.page, self.tenant, size, request.page_token))
+        return pb.ListFacesResponse(faces=map(replies.stored_face, records), next_page_token=token)
+
+    async def DeleteFace(self, request: pb.DeleteFaceRequest) -> pb.DeleteFaceResponse:
+        await self.blocking(partial(self.faces.delete, self.tenant, request.id))
+        return pb.DeleteFaceResponse()
+
+    async def _weighted(self, messages: Sequence[pb.WeightedInput], role: str) -> Weighted:
+        limits.at_most(len(messages), limits.TERMS, f"{role} inputs")
+        return [
+            (await self._input(message.input, f"{role} {n + 1}"), _optional(message, "weight", 1))
+            for n, message in enumerate(messages)
+        ]
+
+    async def _photo(self, message: pb.Input) -> PhotoInput:
+        if not isinstance(photo := await self._input(message), PhotoInput):
+            raise InvalidInputError(f"{photo.label}: this call needs a photo, not a latent")
+        return photo
+
+    async def _input(self, message: pb.Input, role: str = "input") -> Input:
+        label = "".join(filter(str.isprintable, message.label[-LONGEST_LABEL:])) or role
+        with naming(label):
+            match message.WhichOneof("kind"):
+                case "image":
+                    return _photo_input(message, label)
+                case "latent":
+                    return LatentInput(wire.latent_of(message.latent), label)
+                case "face_id":
+                    record = await self.blocking(partial(self.faces.get, self.tenant, message.face_id))
+                    return LatentInput(Latent.from_bytes(record.latent), label)
+            raise InvalidInputError("give an image, a latent or a stored face's id")
+
+
+def _photo_input(message: pb.Input, label: str) -> PhotoInput:
+    file = PhotoFile(message.image, label)
+    limits.at_most(max(len(file.data), len(message.reference)), limits.PHOTO_BYTES, "bytes")
+    match message.WhichOneof("choice"):
+        case "face_index":
+            return PhotoInput(file, message.face_index)
+        case "reference":
+            return PhotoInput(file, PhotoFile(message.reference, f"the reference for {label}"))
+    return PhotoInput(file, "all" if message.all_faces else None)
+
+
+def _optional(message: Any, field: str, default: float) -> float:
+    return getattr(message, field) if message.HasField(field) else default
+
+
+def _named(names: dict[Any, T], number: int, what: str) -> T:
+    if number not in names:
+        raise InvalidInputError(f"{what} is missing or unknown")
+    return names[number]
+
+
+def _options(message: pb.Options) -> Options:
+    return Options(
+        aligned=message.aligned,
+        composite=not message.skip_compositing,
+        identity_scale=_optional(message, "identity_scale", 1),
+        style_scale=_optional(message, "style_scale", 1),
+        output=Output(_named(wire.FORMAT_NAMES, message.format, "the format"), message.return_matte),
+        method=_named(wire.METHOD_NAMES, message.method, "the method"),
+        landmarks=wire.landmarks(message.landmarks) if message.landmarks else None,
+    )

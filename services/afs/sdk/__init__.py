@@ -1,0 +1,1 @@
+"""What callers hold: the engines, their inputs and their results."""

@@ -1,0 +1,207 @@
+"""The Python interface, the same in this process and over gRPC."""
+
+import secrets
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, Self, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from afs.api import wire
+from afs.sdk import inputs
+from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
+from afs.sdk.results import Decomposition, Direction, Face, Result, StoredFace
+from afs.v1 import face_swap_pb2 as pb
+from afs_models.arithmetic import Move
+from afs_models.errors import InvalidInputError
+from afs_models.latent import Latent
+from afs_models.media.credentials import Credentials
+from afs_models.media.encode import Format
+from afs_models.methods import Method
+
+
+class Options(TypedDict, total=False):
+    format: Format | None  # lossless by default; name the one that you will save, to encode once
+    aligned: bool  # photos are FFHQ or CelebA-HQ crops, to be taken as they are
+    composite: bool  # False gives the generator's whole frame
+    matte: bool
+    identity_scale: float
+    style_scale: float
+    method: Method
+    landmarks: ArrayLike | None  # for the published HiRes: the source's and the target's, each (106, 2)
+
+
+@dataclass
+class Cast:
+    """Who each person has become, across the photos of one run of `anonymize`."""
+
+    aliases: list[pb.Alias] = field(default_factory=list, repr=False)
+    lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+
+class Engine(ABC):
+    """Each face is a path, bytes, a PIL image, a `Pick`, a stored face or a latent.
+
+    Calls block, may come from several threads, and raise `AfsError`.
+    """
+
+    _lossless: Format
+    credentials: Credentials | None = None
+
+    @abstractmethod
+    def _call(self, method: str, request: Any) -> Any: ...
+
+    @abstractmethod
+    def _stream(self, method: str, request: Any) -> Iterator[Any]: ...
+
+    def close(self) -> None:  # noqa: B027 (only a connection has anything to close)
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def swap(
+        self, source: FaceLike, target: FaceLike, *, face: Choice = None, **options: Unpack[Options]
+    ) -> Result:
+        """Put the source's identity on the target's largest face, or on `face` (see `Pick`)."""
+        request = pb.SwapRequest(
+            source=inputs.message(source, "source"),
+            target=inputs.message(target, "target", face),
+            options=self._options(**options),
+        )
+        return self._result(self._call("Swap", request).result)
+
+    def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[Options]) -> Result:
+        """Eq. 5. Each side is a list of faces or of `(face, weight)` pairs."""
+        request = pb.MixRequest(
+            identities=inputs.weighted(identities, "identity"),
+            styles=inputs.weighted(styles, "style"),
+            options=self._options(**options),
+        )
+        return self._result(self._call("Mix", request).result)
+
+    def chain(
+        self, source: FaceLike, targets: Iterable[FaceLike], **options: Unpack[Options]
+    ) -> Iterator[Result]:
+        """Swap onto each target in turn, from the last result, and yield each as it is made."""
+        request = pb.ChainRequest(
+            source=inputs.message(source, "source"),
+            targets=[inputs.message(face, f"target {n + 1}") for n, face in enumerate(targets)],
+            options=self._options(**options),
+        )
+        return (self._result(response.result) for response in self._stream("Chain", request))
+
+    def decompose(self, face: FaceLike, **options: Unpack[Options]) -> Decomposition:
+        request = pb.DecomposeRequest(input=inputs.message(face, "input"), options=self._options(**options))
+        parts = self._call("Decompose", request)
+        return Decomposition(*map(self._result, (parts.reconstruction, parts.identity, parts.style)))
+
+    def edit(self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[Options]) -> Result:
+        """Move along `directions`, as in `edit(face, [Move("style", 0, 1.5)])`."""
+        steps = [
+            pb.Move(part=wire.PARTS.get(m.part), index=inputs.whole(m.index, "a direction"), sigmas=m.sigmas)
+            for m in moves
+        ]
+        request = pb.EditRequest(
+            input=inputs.message(face, "input"), moves=steps, options=self._options(**options)
+        )
+        return self._result(self._call("Edit", request).result)
+
+    def directions(self) -> list[Direction]:
+        found = self._call("ListDirections", pb.ListDirectionsRequest()).directions
+        return [Direction(wire.PART_NAMES[d.part], d.index, d.share) for d in found]
+
+    def find(self, photo: PhotoLike, *, face: Choice = "all", aligned: bool = False) -> list[Face]:
+        """The faces in a photo, largest first, each with its box and latent."""
+        request = pb.InvertRequest(input=inputs.message(photo, "photo", face), aligned=aligned)
+        return [Face.of(found) for found in self._call("Invert", request).faces]
+
+    def invert(self, photo: PhotoLike, *, face: Choice = None, aligned: bool = False) -> Latent:
+        return self.find(photo, face=face, aligned=aligned)[0].latent
+
+    def sample(self, seed: int, truncation: float | None = None, **options: Unpack[Options]) -> Result:
+        """A face that does not exist. A lower `truncation` (0.7 by default) is more ordinary."""
+        request = pb.SampleRequest(
+            seed=inputs.whole(seed, "a seed"), truncation=truncation, options=self._options(**options)
+        )
+        return self._result(self._call("Sample", request).result)
+
+    def anonymize(self, photo: PhotoLike, cast: Cast | None = None, **options: Unpack[Options]) -> Result:
+        """Replace every face. With one `Cast` for many photos, each person keeps one new identity."""
+        cast, face = cast or Cast(), inputs.message(photo, "photo")
+        with cast.lock:
+            request = pb.AnonymizeRequest(input=face, aliases=cast.aliases, options=self._options(**options))
+            response = self._call("Anonymize", request)
+            # Copies, because a part of a message would keep its whole picture alive.
+            cast.aliases += [pb.Alias(person=a.person, seed=a.seed) for a in response.new_aliases]
+        return self._result(response.result)
+
+    def create_face(
+        self,
+        face: FaceLike,
+        name: str = "",
+        *,
+        ttl: timedelta | None = None,
+        aligned: bool = False,
+        request_id: str | None = None,
+    ) -> StoredFace:
+        """Invert once and keep the latent. Calls with one `request_id` make one face."""
+        request = pb.CreateFaceRequest(
+            input=inputs.message(face, "input"),
+            display_name=name,
+            ttl=ttl,
+            aligned=aligned,
+            request_id=request_id or secrets.token_hex(16),
+        )
+        return StoredFace.of(self._call("CreateFace", request).face)
+
+    def get_face(self, id: str) -> StoredFace:
+        return StoredFace.of(self._call("GetFace", pb.GetFaceRequest(id=id.removeprefix(inputs.STORED))).face)
+
+    def list_faces(self, page_size: int = 0) -> Iterator[StoredFace]:
+        request = pb.ListFacesRequest(page_size=page_size)
+        while True:
+            page = self._call("ListFaces", request)
+            yield from map(StoredFace.of, page.faces)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def delete_face(self, face: StoredFace | str) -> None:
+        id = face.id if isinstance(face, StoredFace) else face.removeprefix(inputs.STORED)
+        self._call("DeleteFace", pb.DeleteFaceRequest(id=id))
+
+    def _result(self, message: pb.Result) -> Result:
+        return Result(message, self.credentials)
+
+    def _options(
+        self,
+        format: Format | None = None,
+        aligned: bool = False,
+        composite: bool = True,
+        matte: bool = False,
+        identity_scale: float = 1,
+        style_scale: float = 1,
+        method: Method = "afs",
+        landmarks: ArrayLike | None = None,
+    ) -> pb.Options:
+        if format not in wire.FORMATS:
+            raise InvalidInputError(f"the format is one of {', '.join(filter(None, wire.FORMATS))}")
+        if method not in wire.METHODS:
+            raise InvalidInputError(f"the method is one of {', '.join(wire.METHODS)}")
+        return pb.Options(
+            format=wire.FORMATS[format or self._lossless],
+            aligned=aligned,
+            skip_compositing=not composite,
+            return_matte=matte,
+            identity_scale=identity_scale,
+            style_scale=style_scale,
+            method=wire.METHODS[method],
+            landmarks=() if landmarks is None else wire.landmarks(landmarks).ravel().tolist(),
+        )

@@ -1,0 +1,126 @@
+"""What the engine returns."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from afs.api import wire
+from afs.v1 import face_swap_pb2 as pb
+from afs_models.arithmetic import Part
+from afs_models.errors import InvalidInputError, NoFaceError
+from afs_models.files import write_whole
+from afs_models.latent import Latent
+from afs_models.media.credentials import Credentials
+from afs_models.media.encode import Format, format_of
+from afs_models.media.photo import Photo, readable
+from afs_models.media.picture import Picture
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def of(cls, message: pb.Box) -> "Box":
+        return cls(message.left, message.top, message.right, message.bottom)
+
+
+@dataclass(frozen=True)
+class Face:
+    """`index` is its rank by size, from 0. `likeness` is to the source, from -1 to 1, where known."""
+
+    index: int
+    box: Box
+    likeness: float | None
+    latent: Latent = field(repr=False)
+
+    @classmethod
+    def of(cls, message: pb.Face) -> "Face":
+        likeness = message.likeness if message.HasField("likeness") else None
+        return cls(message.index, Box.of(message.box), likeness, wire.latent_of(message.latent))
+
+
+class Result:
+    """A picture, as the file `data` in `format`, and the faces drawn in it."""
+
+    def __init__(self, message: pb.Result, credentials: Credentials | None = None) -> None:
+        self.data, self.format = message.image, wire.FORMAT_NAMES[message.format]
+        self.faces = [Face.of(face) for face in message.faces]
+        self.blurred = [Box.of(box) for box in message.blurred]
+        self.source_type, self.signed = message.source_type, message.signed
+        self.matte_png, self._credentials = message.matte, credentials
+
+    def __repr__(self) -> str:
+        return f"Result(format={self.format!r}, faces={self.faces})"
+
+    @cached_property
+    def image(self) -> Image.Image:
+        return _opened(self.data)
+
+    @cached_property
+    def matte(self) -> Image.Image | None:
+        """With `matte=True`: 0 where the target is untouched, and 255 where it is replaced."""
+        return _opened(self.matte_png) if self.matte_png else None
+
+    @property
+    def latent(self) -> Latent:
+        """That of the largest face."""
+        if not self.faces:
+            raise NoFaceError("every face was blurred, so the result has no latent")
+        return self.faces[0].latent
+
+    def encoded(self, format: Format) -> bytes:
+        if format == self.format:
+            return self.data
+        if self.signed and not self._credentials:
+            raise InvalidInputError(
+                f"the server signed this picture as {self.format}, and converting it would lose its "
+                f"Content Credentials; ask for format={format!r}"
+            )
+        return Picture.of(Photo.of(self.image), format, self.source_type, self._credentials).data
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture whole, in the format that the name ends in, with its marks."""
+        write_whole(Path(path), self.encoded(format_of(Path(path))))
+
+
+class Decomposition(NamedTuple):
+    reconstruction: Result
+    identity: Result
+    style: Result
+
+
+class Direction(NamedTuple):
+    part: Part
+    number: int
+    share: float  # of that part's variance
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    id: str
+    name: str
+    latent: Latent = field(repr=False)
+    created: datetime
+    expires: datetime | None
+
+    @classmethod
+    def of(cls, message: pb.StoredFace) -> "StoredFace":
+        created = message.create_time.ToDatetime(UTC)
+        expires = message.expire_time.ToDatetime(UTC) if message.HasField("expire_time") else None
+        return cls(message.id, message.display_name, wire.latent_of(message.latent), created, expires)
+
+
+def _opened(data: bytes) -> Image.Image:
+    with readable():
+        image = Image.open(io.BytesIO(data))
+        image.load()
+    return image
