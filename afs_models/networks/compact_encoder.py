@@ -68,6 +68,6 @@ class CompactEncoder(nn.Module):
         """(B, DRAWN, AXES) -> (B, 18, 512), with the mean in the identity row."""
         return self.w_avg + F.pad(deviations @ self.axes, (0, 0, 0, 1))[:, BANDS]
 
-    def forward(self, frames: Tensor, meshes: Tensor) -> Tensor:
+    def forward(self, frames: Tensor, meshes: Tensor, embeddings: Tensor | None = None) -> Tensor:
         cues = self.whitened(self.observe(frames, meshes))
         return self.code(self.style(cues)) + identity_code(self.identity(cues), self.directions)
