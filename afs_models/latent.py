@@ -10,13 +10,14 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from afs_models.errors import InvalidInputError
+from afs_models.errors import InvalidInputError, SpaceMismatchError
 from afs_models.files import write_whole
 
 ROWS, WIDTH = 18, 512
 EMBEDDING = 128
 RECOGNISER_NAME = "dlib-resnet-v1"  # the network behind every embedding that AFS stores or sends
 LARGEST = 1e4  # far beyond any face, and far below overflow
+SEEDS = 2**32  # of sampled faces
 FORMAT = "afs-latent/1"
 
 Code = NDArray[np.float32]  # (18, 512)
@@ -45,7 +46,9 @@ class Latent:
     def to_bytes(self) -> bytes:
         arrays = {"code": self.code, "embedding": self.embedding}
         present = {name: np.ascontiguousarray(a) for name, a in arrays.items() if a is not None}
-        return safetensors.numpy.save(present, {"format": FORMAT, "space": self.space})
+        return safetensors.numpy.save(
+            present, {"format": FORMAT, "space": self.space, "recogniser": RECOGNISER_NAME}
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(Path(path), self.to_bytes())
@@ -62,9 +65,20 @@ class Latent:
             about = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
             if about["format"] != FORMAT:
                 raise InvalidInputError("the latent file is of another format; upgrade AFS")
+            if "embedding" in arrays:
+                check_recogniser(about.get("recogniser", ""))
             return cls(arrays["code"], about["space"], arrays.get("embedding"))
         except (KeyError, safetensors.SafetensorError) as error:
             raise InvalidInputError("the file is damaged, or is not an AFS latent") from error
+
+
+def check_recogniser(name: str) -> None:
+    """Embeddings of two recognisers cannot be compared. One that names none is of ours."""
+    if name not in ("", RECOGNISER_NAME):
+        raise SpaceMismatchError(
+            f"the embedding is of the recogniser {name[:64]!r}, and this version of AFS has "
+            f"{RECOGNISER_NAME}; invert the photo again, or use the version that made it"
+        )
 
 
 def _check(what: str, values: NDArray[Any], shape: tuple[int, ...]) -> None:

@@ -1,11 +1,15 @@
 """A photo while it is being changed."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from afs_models.compositing.blend import Levels, weighted
-from afs_models.compositing.matte import Matte
+from afs_models.compositing.matte import Matte, filled
 from afs_models.geometry.square import CORNERS, Box, Pixels, Points, Square, bounds, box
+
+NEIGHBOUR_FEATHER = 0.04  # of a patch's side: about as wide as the fade at a face's own outline
 
 
 def shrunk(picture: Pixels, scale: float) -> Pixels:
@@ -20,9 +24,6 @@ class Canvas:
     def __init__(self, photo: Pixels) -> None:
         self.pixels = photo.copy()
         self.matte = np.zeros(photo.shape[:2], np.uint8)
-
-    def cover(self, frame: Pixels) -> None:
-        self.pixels[:], self.matte[:] = frame, 255
 
     def blur(self, face: Square) -> Box:
         """Leave no more than nine patches of colour where a face was."""
@@ -47,11 +48,21 @@ class Patch:
         corner = np.array([self.region[1].start, self.region[0].start], np.float32)
         return (points[:, :2] - corner) * np.float32(self.scale)
 
-    def paste(self, face: Levels, matte: Matte) -> None:
-        """Add the change rather than the face, so that detail finer than the patch survives."""
+    def paste(self, face: Levels, matte: Matte, others: Sequence[Points] = ()) -> None:
+        """Add the change rather than the face, so that detail finer than the patch survives.
+
+        It fades out before the outlines `others`, which are in the photo's pixels.
+        """
+        if others:
+            matte = matte * self._clear_of(others)
         pixels, covered = self.canvas.pixels[self.region], self.canvas.matte[self.region]
         size = pixels.shape[1::-1]
         change = cv2.resize(np.rint(weighted(face - self.pixels, matte)).astype(np.int16), size)
         levels = cv2.resize(np.ceil(matte * 255).astype(np.uint8), size)
         cv2.copyTo(cv2.add(pixels, change, dtype=cv2.CV_8U), levels, pixels)
         np.maximum(covered, levels, out=covered)
+
+    def _clear_of(self, outlines: Sequence[Points]) -> Matte:
+        outside = 255 - filled([self.place(outline) for outline in outlines], self.pixels.shape)
+        distance = cv2.distanceTransform(outside, cv2.DIST_L2, 5) - 2  # enlarging spreads a matte by a pixel
+        return np.asarray(np.clip(distance / (NEIGHBOUR_FEATHER * max(distance.shape)), 0, 1), np.float32)

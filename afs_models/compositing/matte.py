@@ -38,8 +38,8 @@ def head_mask(mesh: Points, size: int) -> NDArray[np.uint8]:
     return np.asarray(cv2.dilate(filled([mesh[OVAL] * size], (size, size)), reach))
 
 
-def openings(mesh: Points, shape: tuple[int, ...]) -> Matte:
+def openings(mesh: Points, shape: tuple[int, ...], eyes: bool = True) -> Matte:
     """The eyeballs and the inside of the mouth. They stay the target's, and so do gaze and teeth."""
-    holes = filled([mesh[LEFT_EYE], mesh[RIGHT_EYE], mesh[INNER_LIPS]], shape)
+    holes = filled([mesh[part] for part in ([LEFT_EYE, RIGHT_EYE] if eyes else []) + [INNER_LIPS]], shape)
     soft = cv2.GaussianBlur(holes, (0, 0), RIM * ffhq_square(mesh).side)
     return np.asarray(soft / np.float32(255))

@@ -1,4 +1,4 @@
-"""Bends a drawn face onto the face that it replaces."""
+"""Warps a render onto the face that it replaces, by a thin-plate spline."""
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from afs_models.geometry.landmarks import (
 )
 from afs_models.geometry.square import Pixels, Points, as_complex
 
-STEP = 6  # pixels between the places where the bend is computed
+STEP = 6  # pixels between the places where the warp is computed
 STIFFNESS = 1e-3
 PINNED = OVAL[::2] + LEFT_EYE[::2] + RIGHT_EYE[::2] + INNER_LIPS
 FREE = (BROWS[::2], NOSE)  # these keep the drawn shape, which carries identity
@@ -64,7 +64,7 @@ def origins(drawn: Points, target: Points, shape: tuple[int, ...]) -> NDArray[np
     return np.asarray(cv2.resize(coarse, None, fx=STEP, fy=STEP)[:height, :width])
 
 
-def bend(drawing: Pixels, drawn: Points, target: Points, shape: tuple[int, ...]) -> Pixels:
+def warp(drawing: Pixels, drawn: Points, target: Points, shape: tuple[int, ...]) -> Pixels:
     """A picture of `shape` in which the mesh `drawn` lies on `target`."""
     xs, ys = cv2.split(origins(drawn, target, shape) - np.float32(0.5))
     return np.asarray(cv2.remap(drawing, xs, ys, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE))

@@ -14,8 +14,8 @@ from afs_models.geometry.landmarks import mesh_square
 from afs_models.geometry.square import Pixels, Points, Square, as_complex
 
 SIZE, STRIDE = 192, 4
-LIKELY, SURE = 0.0, 1.2  # the detector's log-odds
-PRESENT = 4.0  # the mesh network's log-odds
+LIKELY, SURE = 0.0, 1.2  # the detector's logits
+PRESENT = 4.0  # the mesh network's logits
 MOST_ZOOM = 16  # with the detector's own range, this reaches faces of 1/200 of the photo's side
 SMALLEST_TILE = 320
 MOST_PER_VIEW = 32
@@ -24,11 +24,11 @@ MOST_PER_VIEW = 32
 @dataclass(frozen=True)
 class _Guess:
     square: Square
-    odds: float
+    logit: float
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Detected:
     meshes: list[Points]  # largest first
     unclear: list[Square]  # likely faces to which no mesh fits
 
@@ -40,7 +40,7 @@ def _is_among(face: Square, others: Iterable[Square]) -> bool:
 def _is_on_a_head(guess: _Guess, faces: Iterable[Square]) -> bool:
     """Close up, an ear or a curl looks a little like a face."""
     centre, side = guess.square.centre, guess.square.side
-    return guess.odds < SURE and any(
+    return guess.logit < SURE and any(
         side < f.side / 3 and abs(centre - f.centre) < 0.65 * f.side for f in faces
     )
 
@@ -49,7 +49,7 @@ class FaceFinder:
     def __init__(self, detector: Path, mesh: Path) -> None:
         self.detector, self.fitter = LiteModel(detector), MeshFitter(mesh)
 
-    def find(self, photo: Pixels, every: bool = False) -> Sighting:
+    def find(self, photo: Pixels, every: bool = False) -> Detected:
         """Search the whole photo, then ever smaller tiles.
 
         Unless `every` face is wanted, stop at the first scale that shows one: the largest is there.
@@ -58,18 +58,18 @@ class FaceFinder:
         taken: list[Square] = []
         unclear: list[_Guess] = []
         for guesses in self._scales(photo, every):
-            for guess in sorted(guesses, key=lambda guess: -guess.odds):
+            for guess in sorted(guesses, key=lambda guess: -guess.logit):
                 if _is_among(guess.square, taken):
                     continue
-                mesh, odds = self.fitter.fit(photo, guess.square, rounds=3)
-                if odds <= PRESENT:
+                mesh, logit = self.fitter.fit(photo, guess.square, rounds=3)
+                if logit <= PRESENT:
                     unclear += [] if _is_among(guess.square, (g.square for g in unclear)) else [guess]
                 elif not _is_among(square := mesh_square(mesh), taken):
                     meshes.append(mesh)
                     taken.append(square)
             if meshes and not every:
                 break
-        return Sighting(
+        return Detected(
             sorted(meshes, key=lambda mesh: -mesh_square(mesh).side),
             [g.square for g in unclear if not (_is_among(g.square, taken) or _is_on_a_head(g, taken))],
         )
@@ -79,7 +79,7 @@ class FaceFinder:
         whole = Square.around(photo)
         guesses = self._scan(photo, [whole])
         if every or not any(
-            guess.odds > SURE and abs(np.angle(guess.square.axis)) < 0.6 for guess in guesses
+            guess.logit > SURE and abs(np.angle(guess.square.axis)) < 0.6 for guess in guesses
         ):
             # A face that is turned or fills the frame shows better in one of these views.
             guesses += self._scan(photo, map(whole.turned, (1j, -1, -1j, 2)))
@@ -113,9 +113,9 @@ class FaceFinder:
         guesses = []
         for square in squares:
             view = square.view(photo, SIZE, border).astype(np.float32)
-            boxes, odds = self.detector(view / 127.5 - 1)
+            boxes, logit = self.detector(view / 127.5 - 1)
             found: list[_Guess] = []
-            for cell in np.argsort(-odds[:, 0])[: np.count_nonzero(odds > LIKELY)]:
+            for cell in np.argsort(-logit[:, 0])[: np.count_nonzero(logit > LIKELY)]:
                 row, column = divmod(int(cell), SIZE // STRIDE)
                 anchor = np.array([column + 0.5, row + 0.5], np.float32) * STRIDE
                 places = (boxes[cell].reshape(-1, 2)[[0, 2, 3]] + anchor) / SIZE
@@ -123,7 +123,7 @@ class FaceFinder:
                 side = 1.5 * float(boxes[cell, 2:4].max()) / SIZE * square.side
                 face = Square(centre, complex(np.exp(1j * np.angle(right_eye - left_eye))) * side)
                 if side > 0 and not _is_among(face, (other.square for other in found)):
-                    found.append(_Guess(face, float(odds[cell, 0])))
+                    found.append(_Guess(face, float(logit[cell, 0])))
             guesses += found[:MOST_PER_VIEW]
         return guesses
 

@@ -9,7 +9,7 @@ from afs_models.faces.litert import LiteModel
 from afs_models.geometry.landmarks import mesh_square
 from afs_models.geometry.square import Pixels, Points, Square
 
-SIZE = 192
+MESH_INPUT_SIDE = 192
 ALIGNED_FACE = Square(0.5 + 0.595j, 0.98)  # where FFHQ's alignment leaves a face, in a frame of side 1
 
 
@@ -18,11 +18,11 @@ class MeshFitter:
         self.model = LiteModel(model)
 
     def fit(self, photo: Pixels, square: Square, rounds: int = 2) -> tuple[Points, float]:
-        """The mesh in the photo's pixels, and the log-odds that there is a face at all."""
+        """The mesh in the photo's pixels, and the logit that there is a face at all."""
         for _ in range(rounds):  # each round centres and levels the next one's view
-            view: NDArray[np.float32] = square.view(photo, SIZE).astype(np.float32)
+            view: NDArray[np.float32] = square.view(photo, MESH_INPUT_SIDE).astype(np.float32)
             points, presence = self.model(view / 255)
-            mesh = square.to_photo(points.reshape(-1, 3) / np.float32(SIZE))
+            mesh = square.to_photo(points.reshape(-1, 3) / np.float32(MESH_INPUT_SIDE))
             square = mesh_square(mesh)
         return mesh, presence.item()
 

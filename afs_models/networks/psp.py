@@ -60,8 +60,10 @@ class Psp(Pyramid):
         super().__init__()
         self.register_buffer("w_avg", torch.empty(ROWS, WIDTH))
 
-    def forward(self, frames: Tensor, meshes: Tensor | None = None) -> Tensor:
-        """(B, 3, 256, 256) -> (B, 18, 512). It takes meshes only to be called like our encoder."""
+    def forward(
+        self, frames: Tensor, meshes: Tensor | None = None, embeddings: Tensor | None = None
+    ) -> Tensor:
+        """(B, 3, 256, 256) -> (B, 18, 512). It takes the rest only to be called like our encoder."""
         return self.w_avg + self._offsets(super().forward(frames).float())
 
     def _offsets(self, rows: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ import safetensors.numpy
 from afs_models.arithmetic import PARTS, Axes, Part
 from afs_models.errors import InvalidInputError, ModelError
 from afs_models.files import write_whole
-from afs_models.methods import Guide
+from afs_models.methods import Guide, Method
 from afs_models.packs.cache import sha256
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -30,6 +30,11 @@ class Manifest:
     hires: Guide | None  # what steers the pose, if it swaps by HiRes
     space: str
     format: int = FORMAT
+
+    @property
+    def methods(self) -> list[Method]:
+        networks: dict[Method, str | None] = {"afs": self.style, "hires": self.hires}
+        return [method for method, network in networks.items() if network]
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

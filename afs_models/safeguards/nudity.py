@@ -10,7 +10,7 @@ import numpy as np
 from afs_models.errors import ModelError, NudityError
 from afs_models.geometry.square import Pixels, Square
 
-SIZE = 320
+SCREEN_INPUT_SIDE = 320
 THRESHOLD = 0.4
 REFUSED = (2, 3, 4, 6, 14)  # NudeNet's classes: bare buttocks, female breasts, genitals and anus
 
@@ -38,5 +38,5 @@ class NudityScreen:
         whole = Square.around(photo).turned(1j**quarters)
         bodies = [Square(face.centre + 1.5j * face.axis, 5 * face.axis) for face in faces]
         for square in [whole, *(body for body in bodies if body.side < whole.side / 2)]:
-            if not self.score(square.view(photo, SIZE, cv2.BORDER_CONSTANT)) < THRESHOLD:
+            if not self.score(square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)) < THRESHOLD:
                 raise NudityError("the photo appears to show nudity, which AFS does not process")

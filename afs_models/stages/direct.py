@@ -6,7 +6,7 @@ from afs_models.latent import Code
 from afs_models.media.credentials import Credentials
 from afs_models.packs.pack import Pack
 from afs_models.stages.inversion import Inversion
-from afs_models.stages.jobs import HiResJob, InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
+from afs_models.stages.jobs import InversionJob, Inverted, StyleJob, Synthesised, SynthesisJob
 from afs_models.stages.style import Style
 from afs_models.stages.synthesis import Synthesis
 
@@ -24,5 +24,5 @@ class DirectStages:
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
         return self.styles(jobs)
 
-    async def synthesise(self, jobs: Sequence[SynthesisJob | HiResJob]) -> list[Rendering]:
+    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Synthesised]:
         return self.synthesis(jobs)

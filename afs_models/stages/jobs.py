@@ -1,121 +1,114 @@
 """What goes into each stage and what comes out. Needs no torch, so a gateway stays light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from afs_models.arithmetic import Form
-from afs_models.errors import naming
-from afs_models.geometry.square import Box, Points, Square
+from afs_models.faces.choose import Choice
+from afs_models.geometry.square import Box, Pixels, Points, Square
 from afs_models.latent import Code, Embedding, Latent
 from afs_models.media.encode import Format
-from afs_models.media.photo import Photo
 from afs_models.media.picture import Picture
-
-
-@dataclass(frozen=True)
-class PhotoFile:
-    """Decoded once in a process; between processes only the file travels."""
-
-    data: bytes = field(repr=False)
-    label: str
-
-    @cached_property
-    def photo(self) -> Photo:
-        with naming(self.label):
-            return Photo.decode(self.data)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PhotoFile, (self.data, self.label)
-
-
-@dataclass(frozen=True)
-class InversionJob:
-    """`choice` is a rank by size, the person to look for, or None for the largest face."""
-
-    file: PhotoFile
-    choice: int | Literal["all"] | Embedding | None = field(default=None, repr=False)
-    aligned: bool = False
-    lenient: bool = False  # report faces that cannot be inverted, rather than fail
+from afs_models.media.source import PhotoSource
+from afs_models.methods import Method
 
 
 @dataclass(frozen=True, repr=False)
-class Found:
-    index: int
+class InversionJob:
+    photo: PhotoSource
+    choice: Choice = None
+    aligned: bool = False
+    lenient: bool = False  # report faces that cannot be inverted, rather than fail
+    meshes: Sequence[Points] | None = None  # from a tracker, in place of detection
+    embedding: Embedding | None = None  # who the one chosen face is, in place of what the recogniser sees
+
+
+@dataclass(frozen=True, repr=False)
+class InvertedFace:
+    index: int  # its rank by size, from 0
     box: Box
-    square: Square
+    square: Square  # the aligned frame
     mesh: Points
     latent: Latent
+    others: Sequence[Points] = ()  # outlines of its neighbours, whose pixels a swap must not change
 
 
 @dataclass(frozen=True)
 class Inverted:
-    faces: list[Found]
+    faces: list[InvertedFace]
     unclear: list[Square]
 
 
 @dataclass(frozen=True)
-class Draw:
+class Sample:
     """Asks the style stage for a face that does not exist."""
 
     seed: int
     truncation: float = 0.7
 
 
-StyleJob = Form | Draw
+StyleJob = Form | Sample
 
 
 @dataclass(frozen=True)
-class Output:
+class FileOutput:
     """A `format` of None is JPEG for a JPEG target, and otherwise PNG."""
 
     format: Format | None = None
     matte: bool = False
 
 
+Output = FileOutput | Literal["arrays", "faces"]  # "faces" gives their scores and latents, and no picture
+
+
 @dataclass(frozen=True, repr=False)
-class Drawing:
-    code: Code
-    place: Found | None = None  # in the canvas
+class FaceToRender:
+    code: Code  # for HiRes the source's, which the renderer moves onto the target
+    target: InvertedFace | None = None  # in the job's photo
     source: Embedding | None = None  # whom it should look like
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SynthesisJob:
-    """Without a `canvas` there is one drawing, and the picture is the generator's whole frame."""
+    """Unless it composites, it has one face, and the picture is the renderer's whole frame."""
 
-    drawings: list[Drawing]
-    output: Output | None  # None when only the faces are wanted
-    canvas: PhotoFile | None = None
-    hidden: list[Square] | None = None  # to anonymise: blur these, and any face still recognised
+    faces: Sequence[FaceToRender]
+    output: Output
+    photo: PhotoSource | None = None
+    composite: bool = False
+    method: Method = "afs"
+    landmarks: Points | None = None  # the caller's, for the published HiRes
+    replace_eyes: bool = False
+    hidden: Sequence[Square] = ()  # faces to blur
+
+
+@dataclass(frozen=True)
+class RenderedFace:
+    index: int  # the target's
+    box: Box
+    likeness: float | None  # to the source, where that is known
+    latent: Latent  # with the embedding of the face as it shows in the result
 
 
 @dataclass(frozen=True, repr=False)
-class HiResJob:
-    """A swap by HiRes, all of which is synthesis, as its steps read the generator's pictures."""
+class Synthesised:
+    """Holds files or arrays, whichever the job's output asked for."""
 
-    source: Latent
-    canvas: PhotoFile
-    places: Sequence[Found]
-    composite: bool  # or return the one place's decoded frame
-    landmarks: Points | None
-    output: Output
-
-
-@dataclass(frozen=True)
-class Face:
-    """A face in a result. `index` is its rank by size, from 0."""
-
-    index: int
-    box: Box
-    likeness: float | None  # to the source, where that is known
-    latent: Latent
-
-
-@dataclass(frozen=True)
-class Rendering:
-    faces: list[Face]
+    faces: list[RenderedFace]
+    blurred: Sequence[Box] = ()
     picture: Picture | None = None
-    matte: bytes = field(default=b"", repr=False)  # a grey PNG
-    blurred: list[Box] = field(default_factory=list)
+    matte_png: bytes = b""
+    pixels: Pixels | None = None
+    matte: NDArray[np.uint8] | None = None
+
+
+class Stages(Protocol):
+    """The three stages, in this process or behind a gateway."""
+
+    async def invert(self, jobs: Sequence[InversionJob]) -> list[Inverted]: ...
+    async def style(self, jobs: Sequence[StyleJob]) -> list[Code]: ...
+    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Synthesised]: ...

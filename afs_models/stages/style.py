@@ -12,7 +12,7 @@ from afs_models.arithmetic import Form, evaluate
 from afs_models.latent import WIDTH, Code
 from afs_models.packs.manifest import read_axes
 from afs_models.packs.pack import Pack
-from afs_models.stages.jobs import Draw, StyleJob
+from afs_models.stages.jobs import Sample, StyleJob
 
 
 class Style:
@@ -31,10 +31,10 @@ class Style:
     def __call__(self, jobs: Sequence[StyleJob]) -> list[Code]:
         forms = [job for job in jobs if isinstance(job, Form)]
         values = iter(evaluate(forms, partial(self._apply, self.h), self.axes) if forms else ())
-        return [next(values) if isinstance(job, Form) else self._draw(job) for job in jobs]
+        return [next(values) if isinstance(job, Form) else self._sample(job) for job in jobs]
 
     def warm_up(self) -> None:
-        code = self._draw(Draw(0))
+        code = self._sample(Sample(0))
         self([Form([(1, code)])] if self.pack.manifest.style else [])
 
     @torch.inference_mode()
@@ -42,6 +42,6 @@ class Style:
         return np.asarray(h(torch.from_numpy(codes).to(self.device)).cpu())
 
     @torch.inference_mode()
-    def _draw(self, job: Draw) -> Code:
+    def _sample(self, job: Sample) -> Code:
         z = np.random.RandomState(job.seed).standard_normal((1, WIDTH))  # a stream that never changes
         return self.prior.sample(torch.from_numpy(z).float().to(self.device), job.truncation)[0].cpu().numpy()

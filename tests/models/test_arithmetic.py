@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afs_models.arithmetic import Form, evaluate, normalised
+from afs_models.media.source import PhotoFile
 from afs_models.networks.highway import Highway
-from afs_models.stages.jobs import Drawing, InversionJob, Output, PhotoFile, SynthesisJob
+from afs_models.stages.jobs import FaceToRender, FileOutput, InversionJob, SynthesisJob
 
 codes = st.integers(0, 2**31).map(
     lambda seed: np.random.default_rng(seed).normal(0, 0.4, (18, 512)).astype("f4")
@@ -70,7 +71,7 @@ def test_pictures_do_not_depend_on_their_batch(local, portraits):
     together = [seen.faces[0] for seen in local.stages.inversion([InversionJob(file) for file in files])]
     close(together[1].latent.code, local.stages.inversion([InversionJob(files[1])])[0].faces[0].latent.code)
     jobs = [
-        SynthesisJob([Drawing(together[0].latent.code, place)], Output(), file)
+        SynthesisJob([FaceToRender(together[0].latent.code, place)], FileOutput(), file, composite=True)
         for place, file in zip(together, files, strict=True)
     ]
     assert local.stages.synthesis(jobs)[1].picture.data == local.stages.synthesis(jobs[1:2])[0].picture.data

@@ -5,7 +5,7 @@ from afs.storage.faces import FaceRecord
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.geometry.square import Box
 from afs_models.latent import Latent
-from afs_models.stages.jobs import Rendering
+from afs_models.stages.jobs import Synthesised
 
 
 def _box(box: Box) -> pb.Box:
@@ -17,17 +17,17 @@ def face(index: int, box: Box, latent: Latent, likeness: float | None = None) ->
     return pb.Face(index=index, box=_box(box), likeness=likeness, latent=wire.latent_message(latent))
 
 
-def result(rendering: Rendering) -> pb.Result:
-    picture = rendering.picture
+def result(synthesised: Synthesised) -> pb.Result:
+    picture = synthesised.picture
     assert picture, "every operation that replies asks for a picture"
     return pb.Result(
         image=picture.data,
         format=wire.FORMATS[picture.format],
         source_type=picture.source_type,
         signed=picture.signed,
-        faces=[face(f.index, f.box, f.latent, f.likeness) for f in rendering.faces],
-        matte=rendering.matte,
-        blurred=map(_box, rendering.blurred),
+        faces=[face(f.index, f.box, f.latent, f.likeness) for f in synthesised.faces],
+        matte=synthesised.matte_png,
+        blurred=map(_box, synthesised.blurred),
     )
 
 

@@ -9,14 +9,19 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from afs.api import replies, wire
+from afs.api.options import to_keywords
 from afs.storage.faces import Faces
 from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
 from afs_models.arithmetic import Axes, Move, Part
 from afs_models.errors import InvalidInputError, naming
-from afs_models.latent import EMBEDDING, Latent
-from afs_models.operations.pipeline import Alias, Input, LatentInput, Options, PhotoInput, Pipeline, Weighted
-from afs_models.stages.jobs import Draw, Output, PhotoFile
+from afs_models.latent import RECOGNISER_NAME, Latent
+from afs_models.media.source import PhotoFile
+from afs_models.operations.admission import Input, LatentInput, PhotoInput
+from afs_models.operations.anonymize import Alias, anonymize
+from afs_models.operations.options import Options
+from afs_models.operations.pipeline import Pipeline, Weighted
+from afs_models.stages.jobs import Sample
 
 PAGE, LARGEST_PAGE = 50, 100
 LONGEST_LABEL = 300
@@ -45,21 +50,21 @@ class Service:
             await self._input(request.source, "source"),
             await self._input(request.target, "target"),
         )
-        rendering = await self.pipeline.mix([(source, 1)], [(target, 1)], _options(request.options))
-        return pb.SwapResponse(result=replies.result(rendering))
+        result = await self.pipeline.mix([(source, 1)], [(target, 1)], _options(request.options))
+        return pb.SwapResponse(result=replies.result(result))
 
     async def Mix(self, request: pb.MixRequest) -> pb.MixResponse:
         identities = await self._weighted(request.identities, "identity")
         styles = await self._weighted(request.styles, "style")
-        rendering = await self.pipeline.mix(identities, styles, _options(request.options))
-        return pb.MixResponse(result=replies.result(rendering))
+        result = await self.pipeline.mix(identities, styles, _options(request.options))
+        return pb.MixResponse(result=replies.result(result))
 
     async def Chain(self, request: pb.ChainRequest) -> AsyncIterator[pb.ChainResponse]:
         limits.at_most(len(request.targets), limits.CHAIN, "targets")
         source = await self._input(request.source, "source")
         targets = [await self._input(face, f"target {n + 1}") for n, face in enumerate(request.targets)]
-        async for rendering in self.pipeline.chain(source, targets, _options(request.options)):
-            yield pb.ChainResponse(result=replies.result(rendering))
+        async for result in self.pipeline.chain(source, targets, _options(request.options)):
+            yield pb.ChainResponse(result=replies.result(result))
 
     async def Decompose(self, request: pb.DecomposeRequest) -> pb.DecomposeResponse:
         parts = await self.pipeline.decompose(await self._input(request.input), _options(request.options))
@@ -70,29 +75,31 @@ class Service:
         moves = [
             Move(_named(wire.PART_NAMES, m.part, "a move's part"), m.index, m.sigmas) for m in request.moves
         ]
-        rendering = await self.pipeline.edit(
-            await self._input(request.input), moves, _options(request.options)
-        )
-        return pb.EditResponse(result=replies.result(rendering))
+        result = await self.pipeline.edit(await self._input(request.input), moves, _options(request.options))
+        return pb.EditResponse(result=replies.result(result))
 
     async def Invert(self, request: pb.InvertRequest) -> pb.InvertResponse:
-        places = await self.pipeline.invert(await self._photo(request.input), request.aligned)
-        return pb.InvertResponse(faces=[replies.face(p.index, p.box, p.latent) for p in places])
+        faces = await self.pipeline.invert(await self._photo(request.input), request.aligned)
+        return pb.InvertResponse(faces=[replies.face(f.index, f.box, f.latent) for f in faces])
 
     async def Sample(self, request: pb.SampleRequest) -> pb.SampleResponse:
-        draw = Draw(request.seed, _optional(request, "truncation", Draw.truncation))
-        rendering = await self.pipeline.sample(draw, _options(request.options))
-        return pb.SampleResponse(result=replies.result(rendering))
+        sample = Sample(request.seed, _optional(request, "truncation", Sample.truncation))
+        result = await self.pipeline.sample(sample, _options(request.options))
+        return pb.SampleResponse(result=replies.result(result))
 
     async def Anonymize(self, request: pb.AnonymizeRequest) -> pb.AnonymizeResponse:
         limits.at_most(len(request.aliases), limits.ALIASES, "aliases")
         known = [
-            Alias(wire.floats(a.person, "an alias's person", EMBEDDING), a.seed) for a in request.aliases
+            Alias(wire.embedding(a.person, a.recogniser, "an alias's person"), a.seed)
+            for a in request.aliases
         ]
-        file = (await self._photo(request.input)).file
-        rendering, new = await self.pipeline.anonymize(file, known, _options(request.options))
-        aliases = [pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed) for alias in new]
-        return pb.AnonymizeResponse(result=replies.result(rendering), new_aliases=aliases)
+        photo = (await self._photo(request.input)).photo
+        result, new = await anonymize(self.pipeline.admission, photo, known, _options(request.options))
+        aliases = [
+            pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed, recogniser=RECOGNISER_NAME)
+            for alias in new
+        ]
+        return pb.AnonymizeResponse(result=replies.result(result), new_aliases=aliases)
 
     async def ListDirections(self, request: pb.ListDirectionsRequest) -> pb.ListDirectionsResponse:
         return pb.ListDirectionsResponse(
@@ -105,7 +112,6 @@ class Service:
 
     async def CreateFace(self, request: pb.CreateFaceRequest) -> pb.CreateFaceResponse:
         latent = await self.pipeline.latent(await self._input(request.input), request.aligned)
-        latent = Latent(latent.code, self.pipeline.space, latent.embedding)
         limits.at_most(abs(request.ttl.seconds), LONGEST_LIFE, "seconds to live")
         ttl = request.ttl.ToTimedelta() if request.HasField("ttl") else None
         create = partial(
@@ -176,12 +182,4 @@ def _named(names: dict[Any, T], number: int, what: str) -> T:
 
 
 def _options(message: pb.Options) -> Options:
-    return Options(
-        aligned=message.aligned,
-        composite=not message.skip_compositing,
-        identity_scale=_optional(message, "identity_scale", 1),
-        style_scale=_optional(message, "style_scale", 1),
-        output=Output(_named(wire.FORMAT_NAMES, message.format, "the format"), message.return_matte),
-        method=_named(wire.METHOD_NAMES, message.method, "the method"),
-        landmarks=wire.landmarks(message.landmarks) if message.landmarks else None,
-    )
+    return Options(**to_keywords(message))

@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike, NDArray
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.arithmetic import Part
 from afs_models.errors import InvalidInputError
-from afs_models.latent import EMBEDDING, ROWS, WIDTH, Latent
+from afs_models.latent import EMBEDDING, RECOGNISER_NAME, ROWS, WIDTH, Embedding, Latent, check_recogniser
 from afs_models.media.encode import Format
-from afs_models.methods import POINTS, Method
+from afs_models.methods import POINTS
 
 FORMATS: dict[Format | None, pb.ImageFormat] = {
     None: pb.IMAGE_FORMAT_UNSPECIFIED,
@@ -18,8 +18,6 @@ FORMATS: dict[Format | None, pb.ImageFormat] = {
     "tiff": pb.IMAGE_FORMAT_TIFF,
 }
 PARTS: dict[Part, pb.Part] = {"identity": pb.PART_IDENTITY, "style": pb.PART_STYLE}
-METHODS: dict[Method, pb.Method] = {"afs": pb.METHOD_AFS, "hires": pb.METHOD_HIRES}
-METHOD_NAMES: dict[pb.Method, Method] = {pb.METHOD_UNSPECIFIED: "afs", **{n: m for m, n in METHODS.items()}}
 FORMAT_NAMES = {number: name for name, number in FORMATS.items()}
 PART_NAMES = {number: name for name, number in PARTS.items()}
 
@@ -41,10 +39,20 @@ def landmarks(values: ArrayLike) -> NDArray[np.float32]:
         raise InvalidInputError(f"landmarks are x and y of {POINTS} points, for each of two faces") from None
 
 
+def embedding(data: bytes, recogniser: str, what: str) -> Embedding:
+    check_recogniser(recogniser)
+    return floats(data, what, EMBEDDING)
+
+
 def latent_message(latent: Latent) -> pb.Latent:
-    return pb.Latent(code=to_bytes(latent.code), space=latent.space, embedding=to_bytes(latent.embedding))
+    return pb.Latent(
+        code=to_bytes(latent.code),
+        space=latent.space,
+        embedding=to_bytes(latent.embedding),
+        recogniser="" if latent.embedding is None else RECOGNISER_NAME,
+    )
 
 
 def latent_of(message: pb.Latent) -> Latent:
-    embedding = floats(message.embedding, "an embedding", EMBEDDING) if message.embedding else None
-    return Latent(floats(message.code, "a latent", ROWS, WIDTH), message.space, embedding)
+    person = embedding(message.embedding, message.recogniser, "an embedding") if message.embedding else None
+    return Latent(floats(message.code, "a latent", ROWS, WIDTH), message.space, person)

@@ -12,8 +12,9 @@ from afs.bench.timing import Timing, shown, timed
 from afs.sdk.local import LocalEngine
 from afs.train.latents import generated
 from afs_models.arithmetic import Form
+from afs_models.media.source import PhotoFile
 from afs_models.packs.pack import Pack
-from afs_models.stages.jobs import Drawing, InversionJob, Output, PhotoFile, SynthesisJob
+from afs_models.stages.jobs import FaceToRender, FileOutput, InversionJob, SynthesisJob
 from afs_models.training.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from afs_models.training.trainer import Trainer
@@ -45,13 +46,15 @@ def time_stages(engine: LocalEngine, rounds: int) -> dict[str, Timing]:
     stages, (source, target) = engine.stages, (PhotoFile(portrait(engine, n), "photo") for n in (101, 102))
     who, where = (seen.faces[0] for seen in stages.inversion([InversionJob(source), InversionJob(target)]))
     form = Form([(1, who.latent.code)], [(1, where.latent.code)])
-    drawing = Drawing(stages.styles([form])[0], where, who.latent.embedding)
+    face = FaceToRender(stages.styles([form])[0], where, who.latent.embedding)
     calls: dict[str, Callable[[], object]] = {
         "inversion of 2 photos": lambda: stages.inversion(
             [InversionJob(replace(f)) for f in (source, target)]
         ),
         "style": lambda: stages.styles([form]),
-        "synthesis": lambda: stages.synthesis([SynthesisJob([drawing], Output(), replace(target))]),
+        "synthesis": lambda: stages.synthesis(
+            [SynthesisJob([face], FileOutput(), replace(target), composite=True)]
+        ),
     }
     return {name: _against_floor(name, call, rounds, engine.pack) for name, call in calls.items()}
 

@@ -37,7 +37,7 @@ def _show(face: "StoredFace") -> None:
 
 @app.command()
 def create(
-    photo: o.Face,
+    photo: o.FaceArgument,
     name: str = "",
     hours: Annotated[float | None, Option(min=0, max=876_000, help="Delete it after this long.")] = None,
     face: o.Which = None,

@@ -88,7 +88,7 @@ def mix(
 
 @app.command()
 def chain(
-    source: o.Face,
+    source: o.FaceArgument,
     targets: Annotated[list[str], Argument(help=o.FACE)],
     output: Folder,
     method: o.SwapMethod = "afs",
@@ -117,7 +117,7 @@ def chain(
 
 @app.command()
 def decompose(
-    face: o.Face,
+    face: o.FaceArgument,
     output: Folder,
     aligned: o.Aligned = False,
     sheet: o.Sheet = None,
@@ -142,7 +142,7 @@ def decompose(
 
 @app.command()
 def edit(
-    face: o.Face,
+    face: o.FaceArgument,
     output: o.Out,
     move: Annotated[
         list[str] | None, Option(metavar="PART:N=SIGMAS", help="Such as style:0=1.5. Repeat for several.")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from afs.sdk.inputs import Choice
 
 FACE = "A photo, a latent file, or face:ID of a stored face."
-Face = Annotated[str, Argument(help=FACE)]
+FaceArgument = Annotated[str, Argument(help=FACE)]
 Out = Annotated[Path, Option("--output", "-o", help="A .png, .jpg, .webp or .tiff file to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow an output to replace an input.")]
 Sheet = Annotated[Path | None, Option(help="Write a labelled sheet of the inputs and results.")]

@@ -16,7 +16,7 @@ Into = Annotated[
 
 @app.command()
 def swap(
-    source: o.Face,
+    source: o.FaceArgument,
     target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos.")],
     output: Into,
     face: Annotated[
@@ -34,7 +34,7 @@ def swap(
     composite: o.Composite = True,
     matte: Annotated[Path | None, Option(help="Write the matte here, as a PNG.")] = None,
     sheet: o.Sheet = None,
-    jobs: Annotated[int, Option(min=1, max=64, help="Photos of a folder in hand at once.")] = 2,
+    jobs: Annotated[int, Option(min=1, max=64, help="Photos of a folder in flight at once.")] = 2,
     overwrite: o.Overwrite = False,
     server: o.Server = None,
     pack: o.PackName = None,
@@ -43,12 +43,12 @@ def swap(
     """Put SOURCE's identity on TARGET."""
     from afs.batch import folders
     from afs.sdk import sheets
-    from afs.sdk.engine import Options
+    from afs.sdk.engine import OptionKeywords
     from afs.sdk.inputs import Pick, message, read_landmarks
     from afs_models.files import write_whole
     from afs_models.media.encode import format_of
 
-    settings = Options(
+    settings = OptionKeywords(
         aligned=aligned,
         composite=composite,
         identity_scale=identity_scale,

@@ -1,15 +1,21 @@
 """The engine over gRPC. Needs neither torch nor Ray."""
 
 import os
-import random
 import time
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
+from tenacity import (
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_before_delay,
+    wait_exponential_jitter,
+)
 
 from afs.api.status import from_failure
 from afs.api.tokens import local_token
@@ -46,20 +52,24 @@ class Client(Engine):
         """Every call is safe to repeat. A repeated stream skips what was already delivered."""
         limits.at_most(request.ByteSize(), limits.REQUEST_BYTES, "bytes in one request")
         deadline, delivered = time.monotonic() + self._timeout, 0
-        for attempt in count():
-            try:
-                answer = getattr(self._stub, method)(request, deadline - time.monotonic(), self._metadata)
-                for response in islice(answer if streamed else [answer], delivered, None):
+        retrying = Retrying(
+            retry=retry_if_exception_type((UnavailableError, OverloadedError)),
+            wait=wait_exponential_jitter(FIRST_PAUSE, jitter=FIRST_PAUSE / 2),
+            stop=stop_after_attempt(self._retries + 1) | stop_before_delay(self._timeout),
+            reraise=True,
+        )
+        for attempt in retrying:
+            with attempt:
+                for response in islice(self._responses(method, request, streamed, deadline), delivered, None):
                     delivered += 1
                     yield response
-                return
-            except grpc.RpcError as failure:
-                error = from_failure(failure, self._address)
-            pause = FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1.25)
-            passing = isinstance(error, UnavailableError | OverloadedError)
-            if not passing or attempt == self._retries or time.monotonic() + pause > deadline:
-                raise error
-            time.sleep(pause)
+
+    def _responses(self, method: str, request: Any, streamed: bool, deadline: float) -> Iterator[Any]:
+        try:
+            answer = getattr(self._stub, method)(request, deadline - time.monotonic(), self._metadata)
+            yield from answer if streamed else [answer]
+        except grpc.RpcError as failure:
+            raise from_failure(failure, self._address) from None
 
 
 def connect(

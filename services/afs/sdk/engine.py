@@ -1,5 +1,6 @@
 """The Python interface, the same in this process and over gRPC."""
 
+import copy
 import secrets
 import threading
 from abc import ABC, abstractmethod
@@ -11,19 +12,21 @@ from typing import Any, Self, TypedDict, Unpack
 from numpy.typing import ArrayLike
 
 from afs.api import wire
+from afs.api.options import to_message
 from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Direction, Face, Result, StoredFace
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.arithmetic import Move
-from afs_models.errors import InvalidInputError
 from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
 from afs_models.methods import Method
 
 
-class Options(TypedDict, total=False):
+class OptionKeywords(TypedDict, total=False):
+    """The proto's Options, for type checkers."""
+
     format: Format | None  # lossless by default; name the one that you will save, to encode once
     aligned: bool  # photos are FFHQ or CelebA-HQ crops, to be taken as they are
     composite: bool  # False gives the generator's whole frame
@@ -67,7 +70,7 @@ class Engine(ABC):
         self.close()
 
     def swap(
-        self, source: FaceLike, target: FaceLike, *, face: Choice = None, **options: Unpack[Options]
+        self, source: FaceLike, target: FaceLike, *, face: Choice = None, **options: Unpack[OptionKeywords]
     ) -> Result:
         """Put the source's identity on the target's largest face, or on `face` (see `Pick`)."""
         request = pb.SwapRequest(
@@ -77,7 +80,7 @@ class Engine(ABC):
         )
         return self._result(self._call("Swap", request).result)
 
-    def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[Options]) -> Result:
+    def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[OptionKeywords]) -> Result:
         """Eq. 5. Each side is a list of faces or of `(face, weight)` pairs."""
         request = pb.MixRequest(
             identities=inputs.weighted(identities, "identity"),
@@ -87,7 +90,7 @@ class Engine(ABC):
         return self._result(self._call("Mix", request).result)
 
     def chain(
-        self, source: FaceLike, targets: Iterable[FaceLike], **options: Unpack[Options]
+        self, source: FaceLike, targets: Iterable[FaceLike], **options: Unpack[OptionKeywords]
     ) -> Iterator[Result]:
         """Swap onto each target in turn, from the last result, and yield each as it is made."""
         request = pb.ChainRequest(
@@ -97,12 +100,12 @@ class Engine(ABC):
         )
         return (self._result(response.result) for response in self._stream("Chain", request))
 
-    def decompose(self, face: FaceLike, **options: Unpack[Options]) -> Decomposition:
+    def decompose(self, face: FaceLike, **options: Unpack[OptionKeywords]) -> Decomposition:
         request = pb.DecomposeRequest(input=inputs.message(face, "input"), options=self._options(**options))
         parts = self._call("Decompose", request)
         return Decomposition(*map(self._result, (parts.reconstruction, parts.identity, parts.style)))
 
-    def edit(self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[Options]) -> Result:
+    def edit(self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[OptionKeywords]) -> Result:
         """Move along `directions`, as in `edit(face, [Move("style", 0, 1.5)])`."""
         steps = [
             pb.Move(part=wire.PARTS.get(m.part), index=inputs.whole(m.index, "a direction"), sigmas=m.sigmas)
@@ -125,21 +128,23 @@ class Engine(ABC):
     def invert(self, photo: PhotoLike, *, face: Choice = None, aligned: bool = False) -> Latent:
         return self.find(photo, face=face, aligned=aligned)[0].latent
 
-    def sample(self, seed: int, truncation: float | None = None, **options: Unpack[Options]) -> Result:
+    def sample(self, seed: int, truncation: float | None = None, **options: Unpack[OptionKeywords]) -> Result:
         """A face that does not exist. A lower `truncation` (0.7 by default) is more ordinary."""
         request = pb.SampleRequest(
             seed=inputs.whole(seed, "a seed"), truncation=truncation, options=self._options(**options)
         )
         return self._result(self._call("Sample", request).result)
 
-    def anonymize(self, photo: PhotoLike, cast: Cast | None = None, **options: Unpack[Options]) -> Result:
+    def anonymize(
+        self, photo: PhotoLike, cast: Cast | None = None, **options: Unpack[OptionKeywords]
+    ) -> Result:
         """Replace every face. With one `Cast` for many photos, each person keeps one new identity."""
         cast, face = cast or Cast(), inputs.message(photo, "photo")
         with cast.lock:
             request = pb.AnonymizeRequest(input=face, aliases=cast.aliases, options=self._options(**options))
             response = self._call("Anonymize", request)
             # Copies, because a part of a message would keep its whole picture alive.
-            cast.aliases += [pb.Alias(person=a.person, seed=a.seed) for a in response.new_aliases]
+            cast.aliases += map(copy.deepcopy, response.new_aliases)
         return self._result(response.result)
 
     def create_face(
@@ -180,28 +185,5 @@ class Engine(ABC):
     def _result(self, message: pb.Result) -> Result:
         return Result(message, self.credentials)
 
-    def _options(
-        self,
-        format: Format | None = None,
-        aligned: bool = False,
-        composite: bool = True,
-        matte: bool = False,
-        identity_scale: float = 1,
-        style_scale: float = 1,
-        method: Method = "afs",
-        landmarks: ArrayLike | None = None,
-    ) -> pb.Options:
-        if format not in wire.FORMATS:
-            raise InvalidInputError(f"the format is one of {', '.join(filter(None, wire.FORMATS))}")
-        if method not in wire.METHODS:
-            raise InvalidInputError(f"the method is one of {', '.join(wire.METHODS)}")
-        return pb.Options(
-            format=wire.FORMATS[format or self._lossless],
-            aligned=aligned,
-            skip_compositing=not composite,
-            return_matte=matte,
-            identity_scale=identity_scale,
-            style_scale=style_scale,
-            method=wire.METHODS[method],
-            landmarks=() if landmarks is None else wire.landmarks(landmarks).ravel().tolist(),
-        )
+    def _options(self, **options: Unpack[OptionKeywords]) -> pb.Options:
+        return to_message(**options | {"format": options.get("format") or self._lossless})

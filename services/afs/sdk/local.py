@@ -14,13 +14,15 @@ from afs.storage.faces import Faces
 from afs.storage.models import pack_of
 from afs.storage.protected import ProtectedPeople
 from afs_models.media.credentials import Credentials
+from afs_models.media.source import PhotoFile
 
 with extra("local"):
     from afs.api.service import Service
-    from afs_models.operations.pipeline import Pipeline, enrolment
+    from afs_models.operations.admission import enrolment
+    from afs_models.operations.pipeline import Pipeline
     from afs_models.packs.pack import Pack
+    from afs_models.safeguards.protection import ClearedCodes
     from afs_models.stages.direct import DirectStages
-    from afs_models.stages.jobs import PhotoFile
 
 T = TypeVar("T")
 
@@ -45,9 +47,10 @@ class LocalEngine(Engine):
         self.pack = Pack(pack_of(settings), settings.models, settings.device, settings.precision)
         self.credentials = Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
         self.stages, self.store = DirectStages(self.pack, self.credentials), open_store(settings)
+        self.people, self.cleared = ProtectedPeople(self.store), ClearedCodes()
 
     def _service(self) -> Service:
-        pipeline = Pipeline(self.stages, self.pack.manifest.space, ProtectedPeople(self.store).enrolled())
+        pipeline = Pipeline(self.stages, self.pack.manifest.space, self.people.enrolled(), self.cleared)
         return Service(DEFAULT_TENANT, pipeline, self.stages.styles.axes, Faces(self.store), _inline)
 
     def _call(self, method: str, request: Any) -> Any:
@@ -62,7 +65,7 @@ class LocalEngine(Engine):
         """Refuse this person from now on, here and in every server that shares the store."""
         messages = [message(photo, "photo") for photo in photos]
         files = [PhotoFile(photo.image, photo.label) for photo in messages]
-        ProtectedPeople(self.store).add(name, _finish(enrolment(self.stages, files)))
+        self.people.add(name, _finish(enrolment(self.stages, files)))
 
 
 def load(

@@ -7,15 +7,16 @@ from typing import Any
 
 from ray.exceptions import ActorDiedError, ActorUnavailableError
 from ray.serve.handle import DeploymentHandle
+from tenacity import AsyncRetrying, RetryError, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from afs.errors import UnavailableError
 from afs.serve.observe import GatewayMetrics
 from afs_models.errors import AfsError
 from afs_models.latent import Code
-from afs_models.stages.jobs import HiResJob, InversionJob, Inverted, Rendering, StyleJob, SynthesisJob
+from afs_models.stages.jobs import InversionJob, Inverted, StyleJob, Synthesised, SynthesisJob
 
 STAGES = ("inversion", "style", "synthesis")
-PAUSES = (0, 0.1, 0.5, 1, 2)  # few, since a job that kills its replica would kill the next
+ATTEMPTS = 5  # few, since a job that kills its replica would kill the next
 
 
 class RemoteStages:
@@ -33,11 +34,11 @@ class RemoteStages:
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
         return await self._all("style", jobs)
 
-    async def synthesise(self, jobs: Sequence[SynthesisJob | HiResJob]) -> list[Rendering]:
-        renderings: list[Rendering] = await self._all("synthesis", jobs)
-        if faces := sum(len(rendering.faces) for rendering in renderings if rendering.picture):
+    async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Synthesised]:
+        results: list[Synthesised] = await self._all("synthesis", jobs)
+        if faces := sum(len(result.faces) for result in results if result.picture):
             self.metrics.faces.inc(faces)
-        return renderings
+        return results
 
     async def _all(self, stage: str, jobs: Sequence[Any]) -> list[Any]:
         results = await asyncio.gather(*(self._one(stage, job) for job in jobs))
@@ -47,14 +48,17 @@ class RemoteStages:
         return results
 
     async def _one(self, stage: str, job: Any) -> Any:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type((ActorDiedError, ActorUnavailableError)),
+            wait=wait_exponential(0.25),
+            stop=stop_after_attempt(ATTEMPTS),
+        )
         self.queued[stage] += 1
         try:
-            for pause in PAUSES:
-                await asyncio.sleep(pause)
-                try:
+            async for attempt in retrying:
+                with attempt:
                     return await self.handles[stage].run.remote(job)
-                except (ActorDiedError, ActorUnavailableError):
-                    continue
+        except RetryError:
             return UnavailableError(f"the {stage} stage is restarting; try again shortly")
         finally:
             self.queued[stage] -= 1

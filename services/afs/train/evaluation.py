@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from afs.sdk.engine import Options
+from afs.sdk.engine import OptionKeywords
 from afs.sdk.local import LocalEngine
 from afs.sdk.results import Result
 from afs_models.errors import InvalidInputError, RefusedError
@@ -29,7 +29,7 @@ class Evaluation:
         folder: Path,
         person: str,
         seed: int,
-        options: Options,
+        options: OptionKeywords,
     ) -> None:
         self.engine, self.instruments, self.options = engine, instruments, options
         self.random, self.skipped = random.Random(seed), list[str]()

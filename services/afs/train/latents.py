@@ -15,10 +15,11 @@ from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, RefusedError
 from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import WIDTH
+from afs_models.media.source import PhotoFile
 from afs_models.packs.pack import Pack
 from afs_models.safeguards.protection import refuse_protected
 from afs_models.stages.inversion import Inversion
-from afs_models.stages.jobs import InversionJob, PhotoFile
+from afs_models.stages.jobs import InversionJob
 from afs_models.training.identity import identity_network
 
 

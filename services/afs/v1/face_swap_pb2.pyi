@@ -43,14 +43,16 @@ PART_IDENTITY: Part
 PART_STYLE: Part
 
 class Latent(_message.Message):
-    __slots__ = ("code", "space", "embedding")
+    __slots__ = ("code", "space", "embedding", "recogniser")
     CODE_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    RECOGNISER_FIELD_NUMBER: _ClassVar[int]
     code: bytes
     space: str
     embedding: bytes
-    def __init__(self, code: _Optional[bytes] = ..., space: _Optional[str] = ..., embedding: _Optional[bytes] = ...) -> None: ...
+    recogniser: str
+    def __init__(self, code: _Optional[bytes] = ..., space: _Optional[str] = ..., embedding: _Optional[bytes] = ..., recogniser: _Optional[str] = ...) -> None: ...
 
 class Input(_message.Message):
     __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "label")
@@ -263,12 +265,14 @@ class SampleResponse(_message.Message):
     def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
 
 class Alias(_message.Message):
-    __slots__ = ("person", "seed")
+    __slots__ = ("person", "seed", "recogniser")
     PERSON_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    RECOGNISER_FIELD_NUMBER: _ClassVar[int]
     person: bytes
     seed: int
-    def __init__(self, person: _Optional[bytes] = ..., seed: _Optional[int] = ...) -> None: ...
+    recogniser: str
+    def __init__(self, person: _Optional[bytes] = ..., seed: _Optional[int] = ..., recogniser: _Optional[str] = ...) -> None: ...
 
 class AnonymizeRequest(_message.Message):
     __slots__ = ("input", "aliases", "options")

@@ -37,8 +37,8 @@ def host():
     ("path", "digest", "cause"),
     [
         ("quota", None, "quota"),
-        ("cut", None, "cut off"),
-        ("wrong", DIGEST, "SHA-256"),
+        ("cut", None, "IncompleteRead"),
+        ("wrong", DIGEST, "SHA256"),
         ("absent", None, "404"),
     ],
 )

@@ -34,13 +34,13 @@ def engine(home, tmp_path_factory):
 
 
 def test_every_array_of_the_authors_is_matched(engine):
-    hires, generator = engine.stages.synthesis.hires.network, engine.stages.synthesis.generator
+    hires, generator = engine.stages.synthesis.renderer("hires").network, engine.stages.synthesis.generator
     direction = hires.direction(*torch.tensor(POINTS).float().chunk(2))
     w = hires.code(latent("a"), direction, latent("b"))
     mask = torch.zeros(1, 1, 1024, 1024)
     mask[..., 300:900, 250:740] = 1
     outputs = {
-        "psp_source": engine.stages.inversion.encoder(picture("source", 256)),
+        "psp_source": engine.stages.inversion.encoding.encoder(picture("source", 256)),
         "fslsd_direction": direction,
         "fslsd_latent": w,
         "fslsd_image": hires.blend(list(generator.layers(w)), picture("target", 1024), mask)[SAMPLED],
@@ -51,7 +51,10 @@ def test_every_array_of_the_authors_is_matched(engine):
 def test_the_callers_landmarks_steer_a_swap(engine, faces, cli, tmp_path, monkeypatch):
     source, target = latent("a")[0].numpy(), faces[0].resize((512, 512))
     result = engine.swap(source, target, method="hires", aligned=True, landmarks=POINTS)
-    hires, w_t = engine.stages.synthesis.hires.network, np.array(engine.invert(target, aligned=True))
+    hires, w_t = (
+        engine.stages.synthesis.renderer("hires").network,
+        np.array(engine.invert(target, aligned=True)),
+    )
     direction = torch.from_numpy(np.load(ROOT / "tests/conformance/expected.npz")["fslsd_direction"])
     wanted = hires.code(latent("a"), direction, torch.from_numpy(w_t)[None])[0]
     np.testing.assert_allclose(result.latent, wanted, atol=1e-3 * wanted.abs().max())

@@ -46,7 +46,7 @@ def engine(home, tmp_path_factory):
 
 def test_every_array_of_the_authors_is_matched(engine):
     encoder, h, generator = (
-        engine.stages.inversion.encoder,
+        engine.stages.inversion.encoding.encoder,
         engine.stages.styles.h,
         engine.stages.synthesis.generator,
     )

@@ -68,7 +68,7 @@ def test_the_compact_preset_makes_a_pack_of_a_new_space(presets, local, portrait
 def test_the_hires_preset_trains_var_3_for_the_same_space(presets, local, portraits):
     engine = afs.load("var3")
     assert engine.swap(local.invert(portraits[0]), portraits[1], method="hires").faces
-    assert engine.stages.synthesis.hires.network.landmark_encoder.backbone.stem.in_channels == 6
+    assert engine.stages.synthesis.renderer("hires").network.landmark_encoder.backbone.stem.in_channels == 6
 
 
 def test_each_of_the_papers_losses_reaches_h(local):

@@ -1,0 +1,51 @@
+"""What each family of packs is built from. No other code asks which family a pack is of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from torch import nn
+
+from afs_models.methods import Guide
+from afs_models.networks.compact_encoder import CompactEncoder
+from afs_models.networks.generator import Generator
+from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
+from afs_models.networks.mobile_stylegan import MobileStyleGan
+from afs_models.networks.psp import E4e, Psp
+from afs_models.networks.stylegan2 import StyleGan2
+from afs_models.packs import downloads
+from afs_models.packs.manifest import RECOGNISER, Family
+from afs_models.rendering.hires import HiResRenderer, NarrowHiResRenderer, PublishedHiResRenderer
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """The defaults are those of the published networks."""
+
+    encoder: Callable[[], nn.Module]
+    compositor: Literal["mesh", "parsed frame", "frame"]
+    generator: Callable[[], Generator] = StyleGan2
+    hires: Callable[[Guide], NarrowHiRes | PublishedHiRes] = lambda guide: PublishedHiRes()
+    hires_renderer: type[HiResRenderer[Any]] = PublishedHiResRenderer
+    encoder_parts: dict[str, Path] = field(default_factory=dict)  # submodules in files of their own
+    encoder_reads_mesh: bool = False  # pSp and e4e take any crop as it is
+    downloaded: dict[str, Callable[[Path], Path]] = field(default_factory=dict)  # files outside the pack
+    gains_from_bf16: bool = True
+
+
+BLUEPRINTS: dict[Family, Blueprint] = {
+    "compact": Blueprint(
+        CompactEncoder,
+        compositor="mesh",
+        generator=MobileStyleGan,
+        hires=lambda guide: NarrowHiRes(pictures=guide == "pictures"),
+        hires_renderer=NarrowHiResRenderer,
+        encoder_parts={"recogniser": RECOGNISER},
+        encoder_reads_mesh=True,
+        downloaded={"generator": downloads.mobile_stylegan},
+        gains_from_bf16=False,
+    ),
+    "paper": Blueprint(E4e, compositor="parsed frame"),
+    "hires": Blueprint(Psp, compositor="frame"),
+}

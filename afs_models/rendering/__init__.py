@@ -1,0 +1,1 @@
+"""Turns codes into aligned frames: by the generator alone, or by HiRes."""

@@ -1,0 +1,10 @@
+from .errors import AfsError as AfsError
+from .sdk.client import connect as connect
+from .sdk.engine import Cast as Cast
+from .sdk.engine import Engine as Engine
+from .sdk.engine import Move as Move
+from .sdk.inputs import Pick as Pick
+from .sdk.local import load as load
+from .sdk.results import Latent as Latent
+from .sdk.results import Result as Result
+from .sdk.results import StoredFace as StoredFace
