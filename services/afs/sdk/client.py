@@ -14,7 +14,7 @@ from tenacity import (
     retry_if_exception_type,
     stop_after_attempt,
     stop_before_delay,
-    wait_exponential_jitter,
+    wait_exponential, wait_random,
 )
 
 from afs.api.status import from_failure
@@ -54,7 +54,7 @@ class Client(Engine):
         deadline, delivered = time.monotonic() + self._timeout, 0
         retrying = Retrying(
             retry=retry_if_exception_type((UnavailableError, OverloadedError)),
-            wait=wait_exponential_jitter(FIRST_PAUSE, jitter=FIRST_PAUSE / 2),
+            wait=wait_exponential(FIRST_PAUSE) + wait_random(0, FIRST_PAUSE / 2),
             stop=stop_after_attempt(self._retries + 1) | stop_before_delay(self._timeout),
             reraise=True,
         )
