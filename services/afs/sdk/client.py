@@ -14,7 +14,8 @@ from tenacity import (
     retry_if_exception_type,
     stop_after_attempt,
     stop_before_delay,
-    wait_exponential, wait_random,
+    wait_exponential,
+    wait_random,
 )
 
 from afs.api.status import from_failure
