@@ -1,27 +1,57 @@
 """Writes that happen completely or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
+
+DISK_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _draft_of(path: Path) -> Path:
+    new = list(takewhile(lambda folder: not folder.exists(), path.parents))
     path.parent.mkdir(parents=True, exist_ok=True)
+    for folder in new:
+        _sync(folder.parent)
     return path.with_name(f".{secrets.token_hex(8)}.draft")
+
+
+def _sync(path: Path) -> None:
+    """A new name survives a power cut only once its folder is synced."""
+    with suppress(PermissionError):  # a folder may take files and yet not open, as all do on Windows
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _failing_as(path: Path, draft: Path) -> Iterator[None]:
+    """A failed write names no file, and the draft's name would mean nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in DISK_FAILURES or str(error.filename).startswith(str(draft)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Replace `path` with `data`. On return the data is on the disk."""
     draft = _draft_of(path)
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with _failing_as(path, draft):
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+            _sync(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -30,9 +60,13 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
 def whole_folder(path: Path) -> Iterator[Path]:
     """Give an empty folder to fill, which becomes `path` only if the block ends well."""
     draft = _draft_of(path)
-    draft.mkdir()
     try:
-        yield draft
-        draft.rename(path)
+        with _failing_as(path, draft):
+            draft.mkdir()
+            yield draft
+            for written in (*draft.rglob("*"), draft):
+                _sync(written)
+            draft.rename(path)
+            _sync(path.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -35,6 +35,11 @@ SUFFIXES = frozenset(
     ]
 )
 
+# Pillow warns of large pictures and of odd metadata; we have our own limit, and drop metadata. The
+# filter is set once, and for Pillow's readers alone, since `catch_warnings` is not safe between threads.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.\w+ImagePlugin")
+
 
 def photos_in(folder: Path) -> list[Path]:
     """At any depth, by suffix, and without hidden files such as the `._` ones of macOS."""
@@ -54,15 +59,31 @@ def photos_in(folder: Path) -> list[Path]:
 def readable() -> Iterator[None]:
     """Turn Pillow's failures into ours."""
     try:
-        # It warns of large pictures and of odd metadata; we have our own limit, and drop metadata.
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except Image.DecompressionBombError as error:
         raise LimitError(f"the picture is over the limit of {limits.PIXELS:,} pixels") from error
     except UnidentifiedImageError as error:
         raise BadImageError(f"not an image that AFS reads ({', '.join(READABLE)})") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ImageCms.PyCMSError) as error:
         raise BadImageError(f"the image is damaged or cut short ({' '.join(str(error).split())})") from error
+
+
+def _opened(data: bytes) -> Image.Image:
+    """Reads the header alone."""
+    if not data:
+        raise BadImageError("the file is empty")
+    limits.at_most(len(data), limits.PHOTO_BYTES, "bytes")
+    pillow_heif.register_heif_opener()
+    image = Image.open(io.BytesIO(data), formats=READABLE)
+    limits.at_most(image.width * image.height, limits.PIXELS, "pixels")
+    return image
+
+
+def pixel_count(data: bytes) -> int:
+    """How many pixels decoding would give, from the header. 0 for a file that decoding refuses."""
+    with suppress(InvalidInputError), readable(), _opened(data) as image:
+        return image.width * image.height
+    return 0
 
 
 @dataclass(frozen=True)
@@ -75,13 +96,8 @@ class Photo:
 
     @classmethod
     def decode(cls, data: bytes) -> "Photo":
-        if not data:
-            raise BadImageError("the file is empty")
-        limits.at_most(len(data), limits.PHOTO_BYTES, "bytes")
-        pillow_heif.register_heif_opener()
         with readable():
-            image = Image.open(io.BytesIO(data), formats=READABLE)
-            limits.at_most(image.width * image.height, limits.PIXELS, "pixels")
+            image = _opened(data)
             ImageOps.exif_transpose(image, in_place=True)
             return cls.of(image)
 

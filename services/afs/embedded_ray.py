@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from afs_models import limits
-
 # Ray reads these when it is imported, in each of its processes. The chart sets the same.
 SERVE_ENVIRONMENT = {
-    "RAY_SERVE_GRPC_MAX_MESSAGE_SIZE": str(limits.REQUEST_BYTES),
-    "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(limits.REQUEST_BYTES),
+    "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(2**30),  # the largest picture, with its matte
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_SKIP_METRICS": "1",
     "AWS_EC2_METADATA_DISABLED": "true",

@@ -22,6 +22,10 @@ class RecordError(AfsError):
     reason = "UNREADABLE_RECORD"
 
 
+class DamagedRecordError(RecordError):
+    """No version of AFS could read it, so nothing is lost by replacing it."""
+
+
 class UnauthenticatedError(AfsError):
     reason = "UNAUTHENTICATED"
 

@@ -59,6 +59,9 @@ class Process:
     def survivors_of(self, signal):
         children = self.descendants()
         self.process.send_signal(signal)
+        return self.survivors(children)
+
+    def survivors(self, children):
         assert len(children) > 5 and self.process.wait(60) == 0
         return [p for p in psutil.wait_procs(children, 10)[1] if p.status() != psutil.STATUS_ZOMBIE]
 

@@ -89,7 +89,7 @@ def purge(data: o.Data = None) -> None:
 
 @protect.command()
 def add(name: str, photos: list[Path], pack: o.PackName = None, data: o.Data = None) -> None:
-    """Enrol the largest face of each photo under NAME. More photos miss less."""
+    """Enrol the largest face of each photo under NAME. More photos miss less. Replaces a damaged record."""
     import afs
 
     afs.load(pack, data=data).protect(name, list(photos))
@@ -97,11 +97,13 @@ def add(name: str, photos: list[Path], pack: o.PackName = None, data: o.Data = N
 
 @protect.command("list")
 def list_people(data: o.Data = None) -> None:
-    """Show who is enrolled."""
+    """Show who is enrolled, and fail if a record cannot be read."""
     from afs.storage.protected import ProtectedPeople
 
-    for name in ProtectedPeople(_store(data)).names():
+    people = ProtectedPeople(_store(data))
+    for name in people.names():
         print(name)
+    people.enrolled()
 
 
 @protect.command()

@@ -4,25 +4,20 @@ import errno
 import logging
 import signal
 import socket
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
+from contextlib import contextmanager, suppress
 
 from afs.api.tokens import Tenants
 from afs.embedded_ray import embedded_ray
-from afs.errors import UnavailableError
-from afs.settings import Settings
+from afs.settings import GRACE, Settings
 from afs.storage import open_store
 from afs.storage.models import pack_of
+from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError
 from afs_models.media.credentials import Credentials
 from afs_models.packs import downloads
 from afs_models.packs.manifest import Manifest
 
-WARMING = 600  # seconds
 STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -35,20 +30,6 @@ def free_port(port: int = 0) -> int:
         raise InvalidInputError(f"cannot listen on port {port}: {cause}; choose another") from error
 
 
-def wait_until_serving(address: str, timeout: float) -> None:
-    deadline = time.monotonic() + timeout
-    with grpc.insecure_channel(address) as channel:
-        while time.monotonic() < deadline:
-            try:
-                reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=5)
-                if reply.status == reply.SERVING:
-                    return
-            except grpc.RpcError:
-                pass
-            time.sleep(0.2)
-    raise UnavailableError(f"the service at {address} was not ready within {timeout:g} s")
-
-
 @contextmanager
 def serving(settings: Settings) -> Iterator[None]:
     """Enters once calls can be made. What can fail plainly is tried before Ray starts."""
@@ -56,29 +37,30 @@ def serving(settings: Settings) -> Iterator[None]:
         free_port(port)
     Tenants(settings)
     Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
-    open_store(settings).create()
+    (store := open_store(settings)).create()
+    ProtectedPeople(store).enrolled()
     downloads.everything(settings.models, Manifest.read(pack_of(settings)).family)
 
     deployments = (settings.gateway, settings.inversion, settings.style, settings.synthesis)
     cpus = sum(own.cpus * own.max_replicas for own in deployments)
     with embedded_ray(cpus, settings.metrics_port, logs=True):
         from ray import serve
+        from ray.exceptions import RayError
 
-        from afs.serve.graph import LOGGING, SERVICERS, application
+        from afs.serve.graph import LOGGING, application
 
-        logging.getLogger("ray.serve").disabled = True  # it would announce an HTTP address that we do not use
+        logging.getLogger("ray.serve").disabled = True  # it would announce its own progress
         for number in STOPS:  # Ray takes over SIGTERM, and a shell's background job ignores SIGINT
             signal.signal(number, signal.default_int_handler)
+        serve.start(proxy_location="Disabled", logging_config=LOGGING)  # the gateway listens by itself
+        gateways = serve.run(application(settings), name="afs", route_prefix=None, logging_config=LOGGING)
         try:
-            serve.start(
-                http_options={"host": "127.0.0.1", "port": free_port()},
-                grpc_options={"port": settings.port, "grpc_servicer_functions": SERVICERS},
-                logging_config=LOGGING,
-            )
-            serve.run(application(settings), name="afs", route_prefix="/", logging_config=LOGGING)
-            wait_until_serving(f"127.0.0.1:{settings.port}", WARMING)
             yield
         finally:
             for number in STOPS:  # a second one must not cut this short
                 signal.signal(number, signal.SIG_IGN)
-            serve.delete("afs")  # lets calls in hand finish; Ray's own end takes the rest
+            # The stages end with Ray, and so only after the calls that need them.
+            with suppress(RayError, TimeoutError):  # a gateway that is dead has no calls
+                gateways.broadcast("drain").results(
+                    timeout_s=settings.gateway.balancer_delay + GRACE + 5, return_exceptions=True
+                )

@@ -1,146 +1,136 @@
-"""The ingress: it checks tokens, sheds load, runs the API, and turns failures into statuses."""
+"""The deployment that callers reach: it listens, knows whether it can serve, and stops in order."""
 
 import asyncio
-import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from grpc_health.v1 import health_pb2
-from grpc_health.v1.health_pb2 import HealthCheckResponse as Health
-from ray.serve.grpc_util import RayServegRPCContext
+import grpc
 from ray.serve.handle import DeploymentHandle
 
 from afs.api.service import Service
-from afs.api.status import to_status
 from afs.api.tokens import Tenants
-from afs.errors import OverloadedError, UnavailableError
+from afs.errors import RecordError, StoreUnavailableError, UnavailableError
+from afs.serve.admission import Admission
+from afs.serve.calls import Calls
 from afs.serve.observe import GatewayMetrics, failure, log
+from afs.serve.public import Health, Reflection
 from afs.serve.remote import STAGES, RemoteStages
-from afs.settings import Settings
+from afs.settings import GRACE, Settings
 from afs.storage import open_store
 from afs.storage.faces import Faces
 from afs.storage.models import pack_of
 from afs.storage.protected import ProtectedPeople
 from afs.v1 import face_swap_pb2 as pb
+from afs_models import limits
 from afs_models.errors import AfsError
 from afs_models.operations.pipeline import Pipeline
 from afs_models.packs.manifest import Manifest, read_axes
+from afs_models.safeguards.protection import ClearedCodes, Enrolled
 
 API = pb.DESCRIPTOR.services_by_name["FaceSwapService"]
-REFRESH, PURGE = 2, 3600  # seconds
+REPORT_SECONDS, REFRESH_SECONDS, PURGE_SECONDS = 0.5, 2, 3600
 T = TypeVar("T")
+
+
+def _server(settings: Settings) -> grpc.aio.Server:
+    """Our own, and not Serve's proxy, which reads and queues any request before we see its token."""
+    options = {
+        "grpc.max_receive_message_length": limits.REQUEST_BYTES,
+        "grpc.so_reuseport": int(settings.gateway.max_replicas > 1),  # replicas on one machine share the port
+        # Probing would let each stream send megabytes that nobody has asked to read.
+        "grpc.http2.bdp_probe": 0,
+    }
+    if age := settings.gateway.connection_age:
+        options["grpc.max_connection_age_ms"] = int(age * 1000)
+    server = grpc.aio.server(options=list(options.items()))
+    server.add_insecure_port(f"[::]:{settings.port}")
+    return server
+
+
+async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
+    while True:
+        try:
+            await chore()
+        except Exception as error:  # no failure may end a chore
+            failure(error)
+        await asyncio.sleep(seconds)
 
 
 class Gateway:
     async def __init__(self, settings: Settings, **handles: DeploymentHandle) -> None:  # type: ignore[misc]
-        self.tenants, self.metrics = Tenants(settings), GatewayMetrics()
-        self.stages = RemoteStages(handles, self.metrics)
-        pack, store = pack_of(settings), open_store(settings)
+        """Returns once callers can find it, since Serve then retires the replica that it replaces."""
+        tenants, pack, store = Tenants(settings), pack_of(settings), open_store(settings)
         self.space, self.axes = Manifest.read(pack).space, read_axes(pack)
-        self.faces, self.people = Faces(store), ProtectedPeople(store)
-        # A gateway that cannot learn who is protected does not start. Later it keeps the last list.
-        self.protected = self.people.enrolled()
-        self.most, self.in_hand, self.ready = settings.gateway.max_requests, 0, False
-        self.chores = [
-            asyncio.create_task(chore()) for chore in (self._warm, self._refresh, self._purge, self._gauge)
-        ]
+        self.faces, self.people, self.cleared = Faces(store), ProtectedPeople(store), ClearedCodes()
+        self.protected: Enrolled | AfsError = UnavailableError("the service is starting; try again shortly")
+        self.metrics, self.balancer_delay = GatewayMetrics(), settings.gateway.balancer_delay
+        self.stages = RemoteStages(handles, self.metrics)
+        self.admission, self.health = Admission(settings.gateway), Health(tenants)
 
-    async def Check(self, request: health_pb2.HealthCheckRequest) -> Health:
-        return Health(status=Health.SERVING if self.ready else Health.NOT_SERVING)
+        self.server = _server(settings)
+        calls = Calls(tenants, self.admission, self.metrics, self._service_for)
+        self.server.add_generic_rpc_handlers(
+            [calls.handler(API), self.health.handler(), Reflection(tenants, API.full_name).handler()]
+        )
+        await self.server.start()
+        chores = {self._report: REPORT_SECONDS, self._refresh: REFRESH_SECONDS, self._purge: PURGE_SECONDS}
+        self.chores = [asyncio.create_task(_repeat(*chore)) for chore in chores.items()]
+        await self.stages.warm()
+        while not self.health.serving:
+            await asyncio.sleep(REPORT_SECONDS)
+        await asyncio.sleep(self.balancer_delay)
 
-    async def Watch(self, request: health_pb2.HealthCheckRequest) -> AsyncIterator[Health]:
-        if not self.ready:
-            yield Health(status=Health.NOT_SERVING)
-            await asyncio.shield(self.chores[0])
-        yield Health(status=Health.SERVING)
-        await asyncio.Event().wait()
+    async def drain(self) -> None:
+        """For when the whole service stops: refuse new calls, and finish the others."""
+        await self._leave_balancer()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.admission.close(), GRACE)
+        await self.server.stop(1)  # for the last statuses to go out
 
-    async def Chain(self, request: pb.ChainRequest, grpc_context: RayServegRPCContext) -> AsyncIterator[Any]:
-        with self._observed("Chain", grpc_context), self._admitted(grpc_context) as service:
-            async for response in service.Chain(request):
-                yield response
-            return
-        # Serve ends a stream with a status only if we raise, and then sends no trailers.
-        raise AfsError("the stream ended with the status that the caller was given")
+    async def __del__(self) -> None:
+        """Serve awaits this when it retires the replica. Callers are sent to connect to another."""
+        if hasattr(self, "server"):
+            await self._leave_balancer()
+            await self.server.stop(GRACE)
 
-    @contextmanager
-    def _admitted(self, context: RayServegRPCContext) -> Iterator[Service]:
-        tenant = self.tenants.identify(dict(context.invocation_metadata()).get("authorization", ""))
-        if not self.ready:
-            raise UnavailableError("the models are still loading; try again shortly")
-        if self.in_hand >= self.most:
-            raise OverloadedError("the service is overloaded; try again shortly")
-        self.in_hand += 1
-        try:
-            pipeline = Pipeline(self.stages, self.space, self.protected)
-            yield Service(tenant, pipeline, self.axes, self.faces, self._blocking)
-        finally:
-            self.in_hand -= 1
+    def record_autoscaling_stats(self) -> dict[str, Any]:
+        return {"calls": self.admission.calls.used}
 
-    @contextmanager
-    def _observed(self, method: str, context: RayServegRPCContext) -> Iterator[None]:
-        """Sets a failure's status and swallows it: raising would lose the trailers."""
-        start, error, cancelled = time.perf_counter(), None, True
-        try:
-            yield
-            cancelled = False
-        except Exception as caught:
-            error, cancelled = failure(caught), False
-            status = to_status(error)
-            context.set_code(status.code)
-            context.set_details(f"{error.reason}: {error}" if method == "Chain" else status.details)
-            context.set_trailing_metadata(list(status.trailing_metadata))  # type: ignore[arg-type]
-        finally:
-            self.metrics.ended(method, time.perf_counter() - start, error, cancelled)
+    async def _leave_balancer(self) -> None:
+        self.health.end()
+        await asyncio.sleep(self.balancer_delay)
+
+    def _service_for(self, tenant: str) -> Service:
+        if isinstance(self.protected, AfsError):
+            raise type(self.protected)(str(self.protected))
+        pipeline = Pipeline(self.stages, self.space, self.protected, self.cleared)
+        return Service(tenant, pipeline, self.axes, self.faces, self._blocking)
 
     async def _blocking(self, call: Callable[[], T], /) -> T:
         with self.metrics.store_call():
             return await asyncio.to_thread(call)
 
-    async def _warm(self) -> None:
-        while not self.ready:
-            try:
-                await self.stages.warm()
-                self.ready = True
-            except Exception as error:  # a stage that failed to start may yet be replaced
-                failure(error)
-                await asyncio.sleep(REFRESH)
-
     async def _refresh(self) -> None:
-        while True:
-            try:
-                self.protected = await self._blocking(self.people.enrolled)
-                self.metrics.store_up.set(1)
-            except AfsError as error:
-                self.metrics.store_up.set(0)
-                log("cannot refresh the protected people", cause=str(error))
-            await asyncio.sleep(REFRESH)
+        """While the store is down, nobody can be enrolled, and the last list holds. Else it fails closed."""
+        try:
+            self.protected = await self._blocking(self.people.enrolled)
+        except StoreUnavailableError:
+            self.metrics.store_up.set(0)
+            raise
+        except RecordError as error:
+            self.protected = error
+            log("refusing calls", cause=str(error))
+        except Exception as error:
+            self.protected = failure(error)
+        self.metrics.store_up.set(1)
 
     async def _purge(self) -> None:
-        while True:
-            try:
-                await asyncio.to_thread(self.faces.purge)
-            except AfsError as error:
-                log("cannot delete expired faces", cause=str(error))
-            await asyncio.sleep(PURGE)
+        await asyncio.to_thread(self.faces.purge)
 
-    async def _gauge(self) -> None:
-        while True:  # Ray drops a gauge that is not set again
-            for stage in STAGES:
-                self.metrics.queued.set(self.stages.queued[stage], {"stage": stage})
-            await asyncio.sleep(1)
-
-
-def _unary(method: str) -> Callable[..., Any]:
-    async def call(self: Gateway, request: Any, grpc_context: RayServegRPCContext) -> Any:
-        with self._observed(method, grpc_context), self._admitted(grpc_context) as service:
-            return await getattr(service, method)(request)
-        return getattr(pb, f"{method}Response")()
-
-    return call
-
-
-for _method in API.methods:  # Serve finds a handler by the method's bare name
-    if not _method.server_streaming:
-        setattr(Gateway, _method.name, _unary(_method.name))
+    async def _report(self) -> None:
+        protecting = not isinstance(self.protected, AfsError)
+        self.health.set(protecting and self.stages.all_running())
+        self.metrics.protection_up.set(int(protecting))  # Ray drops a gauge that is not set again
+        for stage in STAGES:
+            self.metrics.queued.set(self.stages.queued[stage], {"stage": stage})

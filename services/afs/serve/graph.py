@@ -3,25 +3,28 @@
 from typing import Any
 
 from ray import serve
+from ray.serve.config import AutoscalingContext
 
 from afs.serve.gateway import Gateway
 from afs.serve.remote import STAGES
 from afs.serve.stages import StageReplica
-from afs.settings import Replicas, Settings, Stage, read_settings
+from afs.settings import GRACE, Replicas, Settings, Stage, read_settings
 
-SERVICERS = [
-    "afs.v1.face_swap_pb2_grpc.add_FaceSwapServiceServicer_to_server",
-    "grpc_health.v1.health_pb2_grpc.add_HealthServicer_to_server",
-]
 LOGGING = {"encoding": "JSON", "enable_access_log": False, "log_level": "WARNING"}
 
 
+def by_admitted_calls(context: AutoscalingContext) -> tuple[float, dict[str, Any]]:
+    """How many gateways are needed. Serve does not see their calls, so each reports its own."""
+    assert context.config
+    calls = sum((context.aggregated_metrics or {}).get("calls", {}).values())
+    return calls / context.config.get_target_ongoing_requests(), {}
+
+
 def _deployment(
-    replica: type, name: str, own: Replicas, most_in_hand: int, gpus: float = 0
+    replica: type, name: str, own: Replicas, gpus: float = 0, **autoscaling: Any
 ) -> serve.Deployment:
     return serve.deployment(replica).options(
         name=name,
-        max_ongoing_requests=most_in_hand,
         ray_actor_options={"num_cpus": own.cpus, "num_gpus": gpus, "resources": own.resources},
         autoscaling_config={
             "min_replicas": own.min_replicas,
@@ -30,7 +33,10 @@ def _deployment(
             "upscale_delay_s": own.upscale_delay,
             "downscale_delay_s": own.downscale_delay,
             "look_back_period_s": 15,
+            **autoscaling,
         },
+        health_check_period_s=2,  # a dead replica is replaced only once a check has found it
+        graceful_shutdown_timeout_s=GRACE,
         logging_config=LOGGING,
     )
 
@@ -41,10 +47,12 @@ def application(settings: Settings) -> serve.Application:
         own: Stage = getattr(settings, name)
         # Room for one batch to gather while another runs. The rest waits in the gateway, from
         # where it can still go to a new replica, or be dropped at its deadline.
-        stages[name] = _deployment(StageReplica, name, own, 2 * own.batch_size, own.gpus).bind(name, settings)
-    # The gateway refuses by itself, with a reason, so Serve must let the excess through to it.
-    gateway = _deployment(Gateway, "gateway", settings.gateway, 4 * settings.gateway.max_requests + 64)
-    return gateway.options(max_queued_requests=256).bind(settings, **stages)
+        stage = _deployment(StageReplica, name, own, own.gpus).options(
+            max_ongoing_requests=2 * own.batch_size
+        )
+        stages[name] = stage.bind(name, settings)
+    policy = {"policy_function": f"{__name__}:{by_admitted_calls.__name__}"}
+    return _deployment(Gateway, "gateway", settings.gateway, policy=policy).bind(settings, **stages)
 
 
 def build(args: dict[str, Any]) -> serve.Application:

@@ -3,21 +3,28 @@
 import json
 import time
 import traceback
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from ray.serve import metrics
-from ray.serve.context import _get_serve_request_context
+from ray.serve.context import _get_serve_request_context, _set_request_context
 
 from afs.api.status import BY_REASON, CODES
+from afs.errors import StoreUnavailableError
 from afs_models.errors import AfsError, ModelError
 
 SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60]
 
 
+def name_request(request_id: str) -> None:
+    """For the rest of this task, and for the stages that it calls."""
+    _set_request_context(request_id=request_id, _internal_request_id=uuid.uuid4().hex)
+
+
 def log(event: str, **fields: object) -> None:
-    """One line of JSON, with the id of the request in hand."""
+    """One line of JSON, with the id of the request in flight."""
     now, request = (
         datetime.now(UTC).isoformat(timespec="milliseconds"),
         _get_serve_request_context().request_id,
@@ -30,8 +37,13 @@ def failure(error: Exception) -> AfsError:
     if isinstance(error, ModelError):  # its message may hold a path
         log("model failed", cause=str(error))
         return ModelError("a model or certificate cannot be used; the server's log says which")
+    if isinstance(error, StoreUnavailableError):  # likewise
+        log("store failed", cause=str(error))
+        return StoreUnavailableError(
+            "the store cannot be used, and the server's log says why; try again shortly"
+        )
     if isinstance(error, AfsError):
-        return error.with_traceback(None)
+        return type(error)(str(error))  # without its traceback and its cause, whose frames hold photos
     log("bug", kind=type(error).__name__, where=traceback.format_tb(error.__traceback__))
     return AfsError("internal error; the server's log has the cause under this request's id")
 
@@ -49,6 +61,7 @@ class GatewayMetrics:
         self.queued = metrics.Gauge("afs_stage_queue", "Jobs sent to a stage and not yet done.", ("stage",))
         self.store_seconds = metrics.Histogram("afs_store_seconds", "Time that the store takes.", SECONDS)
         self.store_up = metrics.Gauge("afs_store_up", "Whether the store answered its last check.")
+        self.protection_up = metrics.Gauge("afs_protection_up", "Whether every protected person is known.")
 
     def ended(self, method: str, seconds: float, error: AfsError | None, cancelled: bool) -> None:
         status = "CANCELLED" if cancelled else CODES[BY_REASON[error.reason]].name if error else "OK"

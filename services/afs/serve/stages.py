@@ -1,21 +1,28 @@
-"""A deployment for each stage. It adds batching and metrics, and nothing else."""
+"""A deployment for each stage. It adds batching within bounded memory, and metrics."""
 
 import asyncio
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from ray import serve
 from ray._private.utils import get_num_cpus
 from ray.serve import metrics
 
+from afs.serve.memory import LARGE_BYTES, LARGE_PIXELS, Releaser
 from afs.serve.observe import SECONDS, failure
 from afs.settings import Settings, Stage
 from afs.storage.models import pack_of
 from afs_models.errors import AfsError
 from afs_models.media.credentials import Credentials
+from afs_models.media.photo import pixel_count
+from afs_models.media.source import PhotoFile
+
+BATCH_PIXELS = 100_000_000  # eight photos from a phone, and less than the largest that one job may bring
 
 
 def each_or_error(stage: Callable[[Sequence[Any]], list[Any]], jobs: Sequence[Any]) -> list[Any]:
@@ -26,6 +33,35 @@ def each_or_error(stage: Callable[[Sequence[Any]], list[Any]], jobs: Sequence[An
         if len(jobs) == 1:
             return [failure(error)]
     return [each_or_error(stage, [job])[0] for job in jobs]
+
+
+def groups(jobs: Sequence[Any]) -> Iterator[list[Any]]:
+    """A stage decodes all the photos of a batch at once, so large ones go alone."""
+    group: list[Any] = []
+    total = 0
+    for job in jobs:
+        pixels = _pixels(job)
+        if group and total + pixels > BATCH_PIXELS:
+            yield group
+            group, total = [], 0
+        group.append(job)
+        total += pixels
+    yield group
+
+
+def _pixels(job: Any) -> int:
+    photo = getattr(job, "photo", None)
+    return pixel_count(photo.data) if isinstance(photo, PhotoFile) else 0
+
+
+def _is_large(job: Any) -> bool:
+    photo = getattr(job, "photo", None)
+    return isinstance(photo, PhotoFile) and (len(photo.data) > LARGE_BYTES or _pixels(job) > LARGE_PIXELS)
+
+
+def _undecoded(job: Any) -> Any:
+    """A file keeps its pixels once decoded. Those of a copy go when its group is done."""
+    return replace(job, photo=copy(job.photo)) if getattr(job, "photo", None) else job
 
 
 def _load(name: str, settings: Settings, own: Stage) -> Any:
@@ -57,6 +93,7 @@ class StageReplica:
         own: Stage = getattr(settings, name)
         self.worker = ThreadPoolExecutor(1)  # leaves the event loop free to queue and to cancel
         self.stage = self.worker.submit(_load, name, settings, own).result()
+        self.releaser = Releaser()
         self.run.set_max_batch_size(own.batch_size)  # type: ignore[attr-defined]
         self.run.set_batch_wait_timeout_s(own.batch_wait)  # type: ignore[attr-defined]
         self.seconds = metrics.Histogram("afs_stage_seconds", "Time that a batch takes.", SECONDS)
@@ -68,12 +105,20 @@ class StageReplica:
     @serve.batch
     async def run(self, jobs: list[Any]) -> list[Any | AfsError]:
         start = time.perf_counter()
-        results = await asyncio.wrap_future(self.worker.submit(each_or_error, self.stage, jobs))
+        results, large = await asyncio.wrap_future(self.worker.submit(self._work, jobs))
+        if large:
+            self.releaser.soon()
         self.seconds.observe(seconds := time.perf_counter() - start)
         self.busy.inc(seconds)
         self.jobs.inc(len(jobs))
         self.batch.observe(len(jobs))
         return results
+
+    def _work(self, jobs: list[Any]) -> tuple[list[Any], bool]:
+        results = []
+        for group in groups(jobs):
+            results += each_or_error(self.stage, [_undecoded(job) for job in group])
+        return results, any(map(_is_large, jobs))
 
     async def warm(self) -> bool:
         """A replica answers only once its models are loaded and have run."""

@@ -1,12 +1,13 @@
 """Stored faces. Each is one object, so that it is written and deleted whole."""
 
 import hashlib
+import logging
 import re
 import secrets
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field, field_validator
 
 from afs.errors import NotFoundError, RecordError
 from afs.storage.records import Record
@@ -24,7 +25,16 @@ class FaceRecord(Record):
     space: str
     latent: bytes = Field(repr=False)  # a latent file
     created: datetime
-    expires: datetime | None
+    expires: AwareDatetime | None
+
+    @field_validator("latent")
+    @classmethod
+    def _readable(cls, latent: bytes) -> bytes:
+        try:
+            Latent.from_bytes(latent)
+        except InvalidInputError as error:
+            raise ValueError(str(error)) from error
+        return latent
 
 
 class Faces:
@@ -62,15 +72,22 @@ class Faces:
         self.store.delete(_key(tenant, id))
 
     def page(self, tenant: str, size: int, after: str) -> tuple[list[FaceRecord], str]:
-        """Faces in the order of their ids, and the token of the next page."""
+        """Faces in the order of their ids, and the token of the next page. Unreadable ones are logged."""
         if after and not ID.fullmatch(after):
             raise InvalidInputError("the page token is not one that AFS gave")
         records: list[FaceRecord] = []
         for key in self.store.keys(f"faces/{tenant}", after and _key(tenant, after)):
             if len(records) == size:
                 return records, records[-1].id
-            with suppress(NotFoundError):
-                records.append(self._read(key))
+            try:
+                record = self._read(key)
+            except NotFoundError:
+                continue
+            except RecordError as error:
+                logging.getLogger("afs").warning("left out of the list: %s", error)
+                continue
+            if key == f"faces/{tenant}/{record.id}.json":  # and not a stray copy
+                records.append(record)
         return records, ""
 
     def purge(self) -> int:
@@ -86,7 +103,7 @@ class Faces:
         return expired
 
     def _read(self, key: str) -> FaceRecord:
-        record = FaceRecord.parse(self.store.get(key), f"face {key.rpartition('/')[2].removesuffix('.json')}")
+        record = FaceRecord.parse(self.store.get(key), key)
         if record.expires and record.expires <= datetime.now(UTC):
             self.store.delete(key)
             raise NotFoundError("the face has expired")

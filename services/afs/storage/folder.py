@@ -1,12 +1,13 @@
 """A store in a folder that only its owner can enter."""
 
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from afs.errors import NotFoundError, StoreUnavailableError
-from afs.storage.store import Store, checked_key
+from afs.storage.store import Store, checked_key, confined_key
 from afs_models.files import write_whole
 
 ABANDONED = 3600  # seconds after which a draft is that of a killed writer
@@ -19,7 +20,7 @@ def _translated() -> Iterator[None]:
     except FileNotFoundError as error:
         raise NotFoundError("there is no such object in the store") from error
     except OSError as error:
-        raise StoreUnavailableError(f"the data folder cannot be used ({error.strerror})") from error
+        raise StoreUnavailableError(f"cannot use {error.filename} ({error.strerror})") from error
 
 
 class FolderStore(Store):
@@ -32,7 +33,7 @@ class FolderStore(Store):
 
     @_translated()
     def get(self, key: str) -> bytes:
-        return (self.root / checked_key(key)).read_bytes()
+        return (self.root / confined_key(key)).read_bytes()
 
     @_translated()
     def put(self, key: str, data: bytes) -> None:
@@ -41,21 +42,22 @@ class FolderStore(Store):
 
     @_translated()
     def delete(self, key: str) -> None:
-        (self.root / checked_key(key)).unlink(missing_ok=True)
+        (self.root / confined_key(key)).unlink(missing_ok=True)
 
     @_translated()
-    def keys(self, prefix: str, after: str = "") -> Iterator[str]:
-        found = (key for key in self._below(self.root / checked_key(prefix)) if key > after)
-        return iter(sorted(found))
+    def versions(self, prefix: str, after: str = "") -> Iterator[tuple[str, Hashable]]:
+        return iter(sorted(found for found in self._below(confined_key(prefix)) if found[0] > after))
 
-    def _below(self, folder: Path) -> Iterator[str]:
+    def _below(self, prefix: str) -> Iterator[tuple[str, Hashable]]:
         """Unlike a glob, this fails on a folder that it may not read, and does not call it empty."""
-        for path in folder.iterdir() if folder.exists() else ():
-            if path.suffix == ".draft":
-                with suppress(FileNotFoundError):  # its writer has just finished
-                    if time.time() - path.stat().st_mtime > ABANDONED:
-                        path.unlink()
-            elif path.is_dir():
-                yield from self._below(path)
-            elif not path.name.startswith("."):
-                yield path.relative_to(self.root).as_posix()
+        folder = self.root / prefix
+        for entry in list(os.scandir(folder)) if folder.exists() else ():
+            with suppress(FileNotFoundError):  # deleted, or renamed by its writer, since the scan
+                key, facts = f"{prefix}/{entry.name}", entry.stat()
+                if entry.name.startswith("."):
+                    if entry.name.endswith(".draft") and time.time() - facts.st_mtime > ABANDONED:
+                        (folder / entry.name).unlink()
+                elif entry.is_dir():
+                    yield from self._below(key)
+                else:
+                    yield key, (facts.st_ino, facts.st_size, facts.st_ctime_ns)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from afs.errors import RecordError
+from afs.errors import DamagedRecordError, RecordError
 
 
 class Record(BaseModel):
@@ -22,5 +22,5 @@ class Record(BaseModel):
             if json.loads(data)["format"] != 1:
                 raise RecordError(f"{what} was stored by a later version of AFS; upgrade")
             return cls.model_validate_json(data)
-        except (ValueError, KeyError, TypeError):
-            raise RecordError(f"{what} is damaged in the store; delete or restore it") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise DamagedRecordError(f"{what} is damaged in the store; delete or restore it") from None

@@ -1,17 +1,18 @@
 """A store in MinIO or any other S3 service."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import urllib3
 from minio import Minio
+from minio.credentials import Credentials, IamAwsProvider, Provider, StaticProvider, WebIdentityProvider
 from minio.error import MinioException, S3Error
 
 from afs.errors import NotFoundError, StoreUnavailableError
 from afs.settings import S3, Secrets
-from afs.storage.store import Store, checked_key
+from afs.storage.store import Store, checked_key, confined_key
 from afs_models.errors import InvalidInputError
 
 
@@ -27,22 +28,63 @@ def _translated() -> Iterator[None]:
         raise StoreUnavailableError("the store cannot be reached; try again shortly") from error
 
 
+def _connections() -> urllib3.PoolManager:
+    """Retries a busy store as the client does by default, but does not wait minutes for a dead one."""
+    return urllib3.PoolManager(
+        timeout=urllib3.Timeout(connect=2, read=15),
+        retries=urllib3.Retry(
+            total=5, connect=1, read=1, backoff_factor=0.2, status_forcelist=(500, 502, 503, 504)
+        ),
+        maxsize=16,
+    )
+
+
+def _credentials(s3: S3) -> Provider:
+    given = Secrets()
+    if given.s3_access_key and given.s3_secret_key:
+        session = given.s3_session_token.get_secret_value() if given.s3_session_token else None
+        return StaticProvider(given.s3_access_key, given.s3_secret_key.get_secret_value(), session)
+    if token_file := given.web_identity_token_file:
+        on_aws = urlsplit(s3.endpoint).netloc.endswith(".amazonaws.com")
+        return WebIdentityProvider(
+            jwt_provider_func=lambda: {"id_token": token_file.read_text().strip()},  # it is rotated
+            sts_endpoint=s3.sts_endpoint
+            or (f"https://sts.{s3.region}.amazonaws.com" if on_aws else s3.endpoint),
+            role_arn=given.role_arn,
+            http_client=_connections(),
+        )
+    if s3.instance_credentials:
+        return IamAwsProvider(http_client=_connections())
+    raise InvalidInputError(
+        "an S3 store needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_WEB_IDENTITY_TOKEN_FILE, "
+        "or the setting s3.instance_credentials"
+    )
+
+
+class _Explained(Provider):
+    """The client's providers fail with plain `ValueError` and `OSError`, which would pass for bugs."""
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+
+    def retrieve(self) -> Credentials:
+        try:
+            return self.provider.retrieve()
+        except (ValueError, OSError):  # not chained, as its message can hold the identity token
+            raise StoreUnavailableError(
+                "cannot get temporary credentials for the store; check the role and its token file"
+            ) from None
+
+
 class S3Store(Store):
     def __init__(self, s3: S3) -> None:
-        keys, url = Secrets(), urlsplit(s3.endpoint)
-        if not (keys.s3_access_key and keys.s3_secret_key):
-            raise InvalidInputError("an S3 store needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
-        self.bucket = s3.bucket
+        url, self.bucket = urlsplit(s3.endpoint), s3.bucket
         self.client = Minio(
             url.netloc,
-            access_key=keys.s3_access_key,
-            secret_key=keys.s3_secret_key.get_secret_value(),
             secure=url.scheme == "https",
             region=s3.region,
-            # The client's own defaults would hold a caller for minutes while the store is down.
-            http_client=urllib3.PoolManager(
-                timeout=urllib3.Timeout(connect=2, read=15), retries=1, maxsize=16
-            ),
+            credentials=_Explained(_credentials(s3)),
+            http_client=_connections(),
         )
 
     @_translated()
@@ -52,7 +94,7 @@ class S3Store(Store):
 
     @_translated()
     def get(self, key: str) -> bytes:
-        with self.client.get_object(self.bucket, checked_key(key)) as response:
+        with self.client.get_object(self.bucket, confined_key(key)) as response:
             return bytes(response.read())
 
     @_translated()
@@ -61,10 +103,12 @@ class S3Store(Store):
 
     @_translated()
     def delete(self, key: str) -> None:
-        self.client.remove_object(self.bucket, checked_key(key))
+        self.client.remove_object(self.bucket, confined_key(key))
 
-    def keys(self, prefix: str, after: str = "") -> Iterator[str]:
+    def versions(self, prefix: str, after: str = "") -> Iterator[tuple[str, Hashable]]:
         with _translated():
-            below = f"{checked_key(prefix)}/"
+            below = f"{confined_key(prefix)}/"
             for found in self.client.list_objects(self.bucket, below, True, after or None):
-                yield str(found.object_name)
+                key = str(found.object_name)
+                if not key.endswith("/") and "/." not in key:  # a console's folder, or a hidden file
+                    yield key, found.etag

@@ -1,16 +1,24 @@
 """The interface of a store."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 
+from afs_models.errors import InvalidInputError
 from afs_models.packs.manifest import checked_name
 
 
 def checked_key(key: str) -> str:
-    """No key can reach outside its prefix, since every part of it is a plain name."""
+    """A key that AFS may write: every part of it is a plain name, which any store can hold."""
     for part in key.split("/"):
         checked_name(part.removesuffix(".safetensors").removesuffix(".json"), "a name in the store")
+    return key
+
+
+def confined_key(key: str) -> str:
+    """A key that AFS may read or delete: any that stays in its prefix, as people copy files by hand."""
+    if "\0" in key or {"", ".", ".."} & set(key.split("/")):
+        raise InvalidInputError("a name in the store must not lead out of its folder")
     return key
 
 
@@ -31,8 +39,14 @@ class Store(ABC):
     def delete(self, key: str) -> None: ...
 
     @abstractmethod
+    def versions(self, prefix: str, after: str = "") -> Iterator[tuple[str, Hashable]]:
+        """The keys below `prefix/` that sort after `after`, in order and without hidden files.
+
+        Each comes with a value that changes whenever its object does.
+        """
+
     def keys(self, prefix: str, after: str = "") -> Iterator[str]:
-        """The keys below `prefix/` that sort after `after`, in order."""
+        return (key for key, _ in self.versions(prefix, after))
 
     def put_folder(self, prefix: str, folder: Path) -> None:
         for file in sorted(folder.iterdir()):

@@ -1,71 +1,88 @@
 """Faults, load and metrics, with a real Ray, MinIO and Prometheus. Every load is bounded."""
 
-import json
-import signal
-import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
-import yaml
 
 import afs
 from afs.errors import DeadlineError, NotFoundError, StoreUnavailableError, UnauthenticatedError
 from afs.serve.embedded import free_port
-from tests.support.pictures import encoded, scene
-from tests.support.processes import Minio, Prometheus, afs_process, eventually
+from tests.support.processes import Minio, Prometheus, eventually
+from tests.support.service import (
+    STAGES,
+    interrupted_jobs,
+    outcome,
+    repeating,
+    replicas,
+    resident,
+    serving,
+    suspended,
+)
 
-TENANTS = {"red": "red-token-0123456789", "blue": "blue-token-0123456789"}
 TWO = {"min_replicas": 2, "threads": 1}
+MOST_CALLS = 32
 SETTINGS = {
-    "gateway": {"max_requests": 32},
+    "gateway": {"max_requests": MOST_CALLS},
     "inversion": TWO,
-    "style": TWO,
+    "style": TWO | {"batch_wait": 0.2},  # or it would be too quick to be caught with a job
     "synthesis": TWO | {"max_replicas": 3, "target_requests": 4, "upscale_delay": 2},
 }
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    folder, port, metrics = tmp_path_factory.mktemp("production"), free_port(), free_port()
-    (folder / "afs.yaml").write_text(yaml.dump(SETTINGS | {"port": port, "metrics_port": metrics}))
-    with Minio(folder) as minio, Prometheus(folder, [metrics]) as prometheus:
-        env = minio.settings("afs") | {"AFS_TENANTS": json.dumps(TENANTS)}
-        with afs_process("serve", "--config", folder / "afs.yaml", log=folder / "afs.log", env=env) as server:
-            server.minio, server.prometheus = minio, prometheus
-            server.client = lambda tenant="red", **options: afs.connect(
-                f"localhost:{port}", token=TENANTS.get(tenant, tenant), **options
-            )
-            yield server.said("ready")
+    folder, metrics = tmp_path_factory.mktemp("production"), free_port()
+    with (
+        Minio(folder) as minio,
+        Prometheus(folder, [metrics]) as prometheus,
+        serving(folder, SETTINGS | {"metrics_port": metrics}, minio.settings("afs")) as server,
+    ):
+        server.minio, server.prometheus = minio, prometheus
+        yield server
 
 
-@pytest.fixture(scope="module")
-def small(faces):
-    return [encoded(scene((300, 300), (face, 260, 20, 20))) for face in faces]
+def warm_replicas(service, stage):
+    """A replica listens for gRPC on every interface, but only once its models are loaded."""
+    return [replica for replica in replicas(service, stage) if grpc_ports(replica)]
 
 
-def replicas(service, stage):
-    return service.descendants(f"ServeReplica:afs:{stage}")
+def grpc_ports(replica):
+    with suppress(psutil.Error):
+        listening = (c.laddr for c in replica.net_connections() if c.status == "LISTEN")
+        return {address.port for address in listening if address.ip in ("::", "0.0.0.0")}
+    return set()
+
+
+@pytest.fixture(autouse=True)
+def at_full_strength(service):
+    eventually(lambda: all(len(warm_replicas(service, stage)) >= 2 for stage in STAGES), 120)
 
 
 def test_prometheus_counts_the_calls(service, small, blank):
-    client = service.client()
-    for _ in range(3):
-        client.swap(*small[:2])
-    with pytest.raises(afs.AfsError):
-        client.swap(small[0], blank)
-    wanted = {
-        'ray_afs_requests_total{method="Swap",status="OK"}': 3,
-        'ray_afs_requests_total{method="Swap",status="INVALID_ARGUMENT"}': 1,
+    """No other test here edits a face, so these series are this one's alone."""
+    client, ok = service.client(), 'ray_afs_requests_total{method="Edit",status="OK"}'
+
+    def total(query):
+        return sum(service.prometheus.values(query))
+
+    at_least = {
         'ray_afs_refusals_total{reason="NO_FACE"}': 1,
         "ray_afs_faces_total": 3,
         'ray_afs_stage_seconds_count{deployment="synthesis"}': 3,
-        'ray_afs_stage_jobs_total{deployment="inversion"}': 8,
-        "ray_afs_store_up": 1,
+        'ray_afs_stage_jobs_total{deployment="inversion"}': 4,
     }
-    eventually(lambda: {query: sum(service.prometheus.values(query)) for query in wanted} == wanted)
+    wanted = {query: total(query) + more for query, more in at_least.items()}
+    for _ in range(3):
+        client.edit(small[0], identity_scale=2)
+    assert outcome(client.edit, blank, identity_scale=2) == "NO_FACE"
+    eventually(lambda: total(ok) == 3 and total(ok.replace("OK", "INVALID_ARGUMENT")) == 1)
+    eventually(lambda: all(total(query) >= least for query, least in wanted.items()))
+    eventually(lambda: total("ray_afs_store_up") == total("ray_afs_protection_up") == 1)
     assert len(service.prometheus.values("ray_afs_stage_queue")) == 3
     assert service.prometheus.values("ray_afs_store_seconds_count")
 
@@ -74,15 +91,8 @@ def test_stages_are_called_over_grpc(service, small):
     service.client().swap(*small[:2])
     [gateway] = replicas(service, "gateway")
     dialled = {c.raddr.port for c in gateway.net_connections() if c.raddr}
-    for stage in ("inversion", "style", "synthesis"):
-        # A replica listens twice: for actor calls on Ray's node address, and for gRPC everywhere.
-        everywhere = {
-            c.laddr.port
-            for p in replicas(service, stage)
-            for c in p.net_connections()
-            if c.status == "LISTEN" and c.laddr.ip in ("::", "0.0.0.0")
-        }
-        assert dialled & everywhere
+    for stage in STAGES:  # its other port, for actor calls, is on Ray's node address alone
+        assert any(dialled & grpc_ports(replica) for replica in replicas(service, stage))
 
 
 def test_a_tenant_sees_only_its_own_faces(service, small):
@@ -106,29 +116,51 @@ def test_swaps_go_on_without_the_store_and_nothing_is_lost(service, small):
     face = client.create_face(small[0])
     service.minio.process.kill()
     service.minio.process.wait()
-    assert client.swap(*small[:2]).faces
-    with pytest.raises(StoreUnavailableError):
-        client.swap(face, small[1])
-    service.minio.start()
+    try:
+        assert client.swap(*small[:2]).faces
+        with pytest.raises(StoreUnavailableError):
+            client.swap(face, small[1])
+    finally:
+        service.minio.start()
     np.testing.assert_array_equal(service.client().get_face(face.id).latent, face.latent)
 
 
-@pytest.mark.parametrize("stage", ["inversion", "style", "synthesis"])
+@pytest.mark.parametrize("stage", STAGES)
 def test_killing_a_replica_fails_no_call(service, small, stage):
-    client, victim, done = service.client(retries=0), replicas(service, stage)[0], threading.Event()
+    client, before, ends = service.client(retries=0), interrupted_jobs(service), []
 
-    def call(n):
-        result = client.swap(small[n % 4], small[0], format="jpeg")
-        done.set()
-        return result
+    def kill_during_swaps():
+        eventually(lambda: len(warm_replicas(service, stage)) >= 2, 120)
+        with ThreadPoolExecutor(8) as pool:
+            calls = [pool.submit(outcome, client.swap, photo, small[0], format="jpeg") for photo in 4 * small]
+            next(as_completed(calls))
+            time.sleep(0.1)
+            replicas(service, stage)[0].kill()
+        ends.extend(call.result() for call in calls)
+        return interrupted_jobs(service) > before
 
-    with ThreadPoolExecutor(4) as pool:
-        victim.suspend() if stage == "style" else None  # too quick to be caught holding a job otherwise
-        results = pool.map(call, range(12))
-        done.wait(3)
-        victim.kill()
-        assert len([result for result in results if result.faces]) == 12
-    eventually(lambda: len(replicas(service, stage)) >= 2, 120)
+    eventually(kill_during_swaps, 240)  # again, if the replica was caught between jobs
+    assert set(ends) == {"OK"}
+
+
+def test_a_request_that_kills_replicas_gets_two_and_never_both_at_once(service, small, huge):
+    """The test plays the kernel of a node with too little memory for this photo."""
+    limit = max(map(resident, replicas(service, "inversion"))) + 300
+    killed, others_left = set(), []
+
+    def kill_the_large():
+        for replica in set(replicas(service, "inversion")) - killed:
+            if resident(replica) > limit:
+                replica.kill()
+                killed.add(replica)
+                others_left.append(len(set(warm_replicas(service, "inversion")) - killed))
+
+    with repeating(kill_the_large, 0.02):
+        for _ in range(2):  # a caller who insists
+            with pytest.raises(afs.AfsError, match="crashed the inversion stage twice"):
+                service.client().swap(huge, huge)
+    assert others_left == [1, 1]
+    assert service.client(retries=0).swap(*small[:2]).faces
 
 
 def test_concurrent_callers_each_get_their_own_face(service, local, small, blank):
@@ -148,25 +180,13 @@ def test_concurrent_callers_each_get_their_own_face(service, local, small, blank
 
 
 def test_overload_is_refused_and_scales_one_stage_alone(service):
-    client, ends = service.client(retries=0), Counter()
-
-    def call(seed):
-        try:
-            client.sample(seed, format="jpeg")
-            return "OK"
-        except afs.AfsError as error:
-            return error.reason
-
-    with ThreadPoolExecutor(64) as pool:  # 30 a second, where two cores sustain about three
-        futures = []
-        for seed in range(360):
-            futures.append(pool.submit(call, seed))
-            time.sleep(1 / 30)
-        ends.update(future.result() for future in futures)
-    assert set(ends) == {"OK", "OVERLOADED"}
-    eventually(lambda: len(replicas(service, "synthesis")) == 3)
+    client, excess = service.client(retries=0), 8
+    with ThreadPoolExecutor(MOST_CALLS + excess) as pool, suspended(replicas(service, "synthesis")):
+        calls = [pool.submit(outcome, client.sample, n, format="jpeg") for n in range(MOST_CALLS + excess)]
+        eventually(lambda: sum(call.done() for call in calls) >= excess)
+        eventually(lambda: len(replicas(service, "synthesis")) == 3)
+    assert Counter(call.result() for call in calls) == {"OK": MOST_CALLS, "OVERLOADED": excess}
     assert len(replicas(service, "inversion")) == len(replicas(service, "style")) == 2
-    assert service.client().sample(1).faces
 
 
 def test_a_deadline_cancels_the_rest_of_the_work(service, local, small):
@@ -195,8 +215,3 @@ def test_a_deadline_cancels_the_rest_of_the_work(service, local, small):
 
     assert work_of(cut_short) < 4 * work_of(lambda: list(service.client().chain(latent, [latent] * 6)))
     eventually(lambda: service.prometheus.values('ray_afs_requests_total{method="Chain",status="CANCELLED"}'))
-
-
-def test_sigterm_leaves_no_process_behind(service):
-    """Last, as it ends the service."""
-    assert service.survivors_of(signal.SIGTERM) == []

@@ -1,5 +1,4 @@
 import json
-import secrets
 import sys
 import time
 from datetime import timedelta
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 
 from afs.errors import NotFoundError, RecordError
 from afs.settings import read_settings
-from afs.storage import models, open_store
+from afs.storage import models
 from afs.storage.faces import Faces
 from afs.storage.store import checked_key
 from afs_models.errors import InvalidInputError, ModelError
@@ -19,17 +18,6 @@ from afs_models.latent import Latent
 from tests.support.processes import Process
 
 LATENT = Latent(np.ones((18, 512), np.float32), "compact-0")
-
-
-@pytest.fixture(params=["folder", "s3"])
-def store(request, tmp_path, monkeypatch):
-    monkeypatch.setenv("AFS_DATA", str(tmp_path / "data"))
-    if request.param == "s3":
-        for name, value in request.getfixturevalue("minio").settings(secrets.token_hex(8)).items():
-            monkeypatch.setenv(name, value)
-    store = open_store(read_settings())
-    store.create()
-    return store
 
 
 def test_objects_are_written_listed_and_deleted(store):
@@ -44,6 +32,10 @@ def test_objects_are_written_listed_and_deleted(store):
     for key in ("../x", "a/../../x", "/etc/passwd", "a//b", "a\\b", "a/\0", "a\n"):
         with pytest.raises(InvalidInputError):
             store.put(key, b"")
+    for key in ("../x", "a/../../x", "/etc/passwd"):
+        for call in (store.get, store.delete):
+            with pytest.raises(InvalidInputError):
+                call(key)
 
 
 @given(st.text("./\\a_ \n", max_size=8))
