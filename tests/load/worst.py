@@ -58,12 +58,14 @@ def measure(server):
     processes = [replicas(server, name)[0] for name in DEPLOYMENTS]
     row("MiB", DEPLOYMENTS)
     row("at rest", worst := list(map(resident, processes)))
-    for name, callers, call in cases(server.client(retries=0, timeout=900)):
+    client = server.client(retries=0, timeout=900)
+    for name, callers, call in cases(client):
         with peaks(processes) as most, ThreadPoolExecutor(callers) as pool:
             ends = Counter(pool.map(outcome, [call] * callers))
         row(f"{name}: {dict(ends)}", most)
         assert ends["OK"] and set(ends) <= {"OK", "OVERLOADED"}
         worst = list(map(max, worst, most))
+    client.swap(*[client.sample(0).data] * 2)  # Serve holds on to the last job and its result
     time.sleep(6)
     row("afterwards", map(resident, processes))
     pods = yaml.safe_load((ROOT / "charts/afs/values.yaml").read_text())["pods"]
