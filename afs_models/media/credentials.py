@@ -23,8 +23,10 @@ class Credentials:
         """Signs once, so that a bad pair fails at the start and not at the first request."""
         if not (certificates and key):
             return None
+        from afs_models.media.certificates import signing_key  # a client lacks its library
+
         try:
-            credentials = cls(certificates.read_bytes(), key.read_bytes())
+            credentials = cls(chain := certificates.read_bytes(), signing_key(chain, key.read_bytes()))
         except OSError as error:
             raise ModelError(f"cannot read {error.filename} ({error.strerror})") from error
         credentials.sign(encode(Photo(np.zeros((8, 8, 3), np.uint8)), "png", GENERATED), "png", GENERATED)

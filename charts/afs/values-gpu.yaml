@@ -13,7 +13,8 @@ pods:
   inversion: &gpu
     replicasPerPod: 4
     resources:
-      limits: {cpu: 4, memory: 24Gi, nvidia.com/gpu: 1}
+      requests: {memory: 24Gi}
+      limits: {cpu: 4, memory: 32Gi, nvidia.com/gpu: 1}
     tolerations:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
   synthesis: *gpu

@@ -1,4 +1,5 @@
-# The defaults suit a small CPU cluster. See values-cpu.yaml and values-gpu.yaml for larger ones.
+# The defaults suit a small CPU cluster. See values-small.yaml for a laptop, and values-cpu.yaml and
+# values-gpu.yaml for larger ones.
 
 image:
   # Build it from services/Dockerfile, and push it where the cluster can pull it.
@@ -14,30 +15,49 @@ loadPack: true
 
 # The settings of `afs serve`, with the same names: see docs/configuration.md.
 settings:
-  gateway: {min_replicas: 1, max_replicas: 2, cpus: 1}
-  inversion: {min_replicas: 1, max_replicas: 4, cpus: 1}
-  style: {min_replicas: 1, max_replicas: 2, cpus: 1}
-  synthesis: {min_replicas: 1, max_replicas: 4, cpus: 2}
+  gateway:
+    {min_replicas: 1, max_replicas: 2, target_requests: 32, upscale_delay: 10, downscale_delay: 300, cpus: 1,
+     balancer_delay: 15, connection_age: 30}
+  inversion: {min_replicas: 1, max_replicas: 4, target_requests: 2, upscale_delay: 10, downscale_delay: 300, cpus: 1}
+  style: {min_replicas: 1, max_replicas: 2, target_requests: 2, upscale_delay: 10, downscale_delay: 300, cpus: 1}
+  synthesis: {min_replicas: 1, max_replicas: 4, target_requests: 2, upscale_delay: 10, downscale_delay: 300, cpus: 2}
 
 # A worker group for each deployment. Its size follows from the replica range above. A pod's limits
 # must hold `replicasPerPod` times the replica's cpus and gpus. Each also takes nodeSelector,
-# tolerations and affinity.
+# tolerations, affinity and env. The limits of memory hold the largest requests that AFS accepts.
 pods:
   head:
     resources:
       limits: {cpu: 1, memory: 4Gi}
   gateway:
     resources:
-      limits: {cpu: 1, memory: 4Gi}
+      requests: {memory: 4Gi}
+      limits: {cpu: 1, memory: 6Gi}
   inversion:
     resources:
-      limits: {cpu: 1, memory: 6Gi}
+      requests: {memory: 6Gi}
+      limits: {cpu: 1, memory: 8Gi}
   style:
     resources:
       limits: {cpu: 1, memory: 3Gi}
   synthesis:
     resources:
-      limits: {cpu: 2, memory: 6Gi}
+      requests: {memory: 6Gi}
+      limits: {cpu: 2, memory: 8Gi}
+
+# Variables for every Ray pod and for the job that loads the pack, as in a container's `env`.
+env: []
+
+# Ray's autoscaler, beside the head. It removes a pod that has had no replica for `idleSeconds`.
+autoscaler:
+  idleSeconds: 60
+  resources:
+    limits: {cpu: 500m, memory: 1Gi}
+
+# The pods that only make calls: `helm test`, and the job that makes MinIO's accounts.
+client:
+  resources:
+    limits: {cpu: 500m, memory: 512Mi}
 
 secrets:
   # A Secret with the keys `token`, `s3-access-key`, `s3-secret-key` and, if you like, `tenants`
@@ -47,7 +67,8 @@ secrets:
   tenants: {}
   s3AccessKey: ""
   s3SecretKey: ""
-  # A Secret of type kubernetes.io/tls, with which to sign Content Credentials.
+  # A Secret with tls.crt and tls.key, with which to sign Content Credentials. A web server's will not
+  # do: it needs a P-256 key, the key usage digitalSignature and the extended usage emailProtection.
   c2paSecret: ""
 
 s3:
@@ -55,6 +76,17 @@ s3:
   endpoint: ""
   bucket: afs
   region: us-east-1
+  stsEndpoint: ""  # for web identity; AWS's or the store's own by default
+  instanceCredentials: false  # ask the cloud's metadata address for keys
+
+# Who may do what in the store. Each role has a service account, and in the chart's MinIO an account
+# of its own. For an existing store, give each a `secret` with the keys `s3-access-key` and
+# `s3-secret-key`, or `annotations` for its service account, such as eks.amazonaws.com/role-arn.
+# A role with neither uses the keys under `secrets`.
+roles:
+  admin: {secret: "", annotations: {}}  # the head, the pack's job and training: the whole bucket
+  gateway: {secret: "", annotations: {}}  # reads and writes faces/; reads protected/ and models/
+  stages: {secret: "", annotations: {}}  # reads models/, before Ray starts
 
 minio:
   # MinIO's community images are no longer updated. Use one that you trust, or s3.endpoint.

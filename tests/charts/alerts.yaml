@@ -15,6 +15,7 @@ tests:
       - {series: 'ray_serve_deployment_replica_healthy{RELEASE,deployment="style"}', values: 1x30 stale}
       - {series: 'ray_serve_deployment_replica_healthy{RELEASE,deployment="synthesis"}', values: 1x60}
       - {series: 'ray_afs_store_up{RELEASE}', values: 1x30 0x30}
+      - {series: 'ray_afs_protection_up{RELEASE}', values: 1x30 0x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 29m, exp_samples: []}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -25,3 +26,4 @@ tests:
           - {labels: '{alertname="AfsQueueing"}', value: 1}
           - {labels: '{alertname="AfsStageDown"}', value: 1}
           - {labels: '{alertname="AfsStoreDown"}', value: 1}
+          - {labels: '{alertname="AfsProtectionDown"}', value: 1}

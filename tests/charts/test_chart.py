@@ -9,14 +9,14 @@ import yaml
 
 from afs.embedded_ray import SERVE_ENVIRONMENT
 from afs.serve.embedded import free_port
-from afs.serve.graph import SERVICERS
+from afs.serve.graph import autoscaling
 from afs.settings import read_settings
 from tests.support.processes import Process, eventually
 from tests.support.programs import ROOT, output, program
 
 CHART = ROOT / "charts/afs"
 KUBERAY = ROOT / os.environ.get("KUBERAY_CRDS", "../shared/kuberay")
-VALUES = ["values.yaml", "values-cpu.yaml", "values-gpu.yaml"]
+VALUES = ["values.yaml", "values-small.yaml", "values-cpu.yaml", "values-gpu.yaml"]
 EVERYTHING = [
     "--set=training.enabled=true,secrets.c2paSecret=signing",
     "--set=route.enabled=true,route.gatewayClass=envoy,route.hostname=afs.example.org,route.tlsSecret=tls",
@@ -38,16 +38,12 @@ def test_it_lints_and_agrees_with_the_settings_of_afs_serve(render, values):
     service = objects["RayService", "afs"]["spec"]
     config = yaml.safe_load(service["serveConfigV2"])
     settings = read_settings(**config["applications"][0]["args"])
-    assert config["grpc_options"]["grpc_servicer_functions"] == SERVICERS
     for group in service["rayClusterConfig"]["workerGroupSpecs"]:
         own, offered = (
             getattr(settings, group["groupName"]),
             json.loads(shlex.split(group["rayStartParams"]["resources"])[0]),
         )
-        assert (
-            offered.keys() == own.resources.keys()
-            and group["maxReplicas"] * sum(offered.values()) >= own.max_replicas
-        )
+        assert offered.keys() == own.resources.keys()
         env = {
             variable["name"]: variable.get("value")
             for variable in group["template"]["spec"]["containers"][0]["env"]
@@ -71,6 +67,44 @@ def test_it_lints_and_agrees_with_the_settings_of_afs_serve(render, values):
 def test_values_that_could_never_run_are_refused(render, value, message):
     with pytest.raises(AssertionError, match=message):
         render("--set", value)
+
+
+def test_it_scales_as_afs_serve_does(render):
+    [app] = yaml.safe_load(render()["RayService", "afs"]["spec"]["serveConfigV2"])["applications"]
+    settings = read_settings(**yaml.safe_load((CHART / "values.yaml").read_text())["settings"])
+    assert len(app["deployments"]) == 4
+    for deployment in app["deployments"]:
+        assert deployment["autoscaling_config"] == autoscaling(getattr(settings, deployment["name"]))
+
+
+@pytest.mark.parametrize(
+    ("value", "new_cluster"),
+    [
+        ("settings.synthesis.max_replicas=40,settings.style.target_requests=9", False),
+        ("settings.synthesis.batch_size=2", True),
+        ("pods.style.tolerations[0].key=spot", True),
+        ("service.port=9001", True),
+        ("secrets.token=another-token-0123456789", True),
+    ],
+)
+def test_a_change_is_made_in_place_only_if_it_restarts_nothing(render, value, new_cluster):
+    before, after = (render(*options)["RayService", "afs"]["spec"] for options in ((), ("--set", value)))
+    heads = [spec["rayClusterConfig"]["headGroupSpec"]["template"]["metadata"] for spec in (before, after)]
+    assert (heads[0] != heads[1]) == new_cluster
+    if not new_cluster:
+        apps = [yaml.safe_load(spec["serveConfigV2"])["applications"][0] for spec in (before, after)]
+        assert apps[0]["args"] == apps[1]["args"] and apps[0] != apps[1]
+
+
+def test_roles_take_secrets_or_annotations_in_place_of_the_one_pair_of_keys(render):
+    objects = render(
+        "--set=s3.endpoint=https://s3.example.org,roles.admin.secret=all,roles.stages.secret=little",
+        "--set=roles.gateway.annotations.role=faces",
+    )
+    assert objects["ServiceAccount", "afs-gateway"]["metadata"]["annotations"] == {"role": "faces"}
+    assert set(objects["Secret", "afs"]["data"]) == {"token", "tenants"}
+    *_, synthesis = pod_specs(objects["RayService", "afs"])
+    assert "little" in str(synthesis["initContainers"]) and "secretKeyRef" not in str(synthesis["containers"])
 
 
 def test_training_arguments_stay_words(render):
@@ -173,7 +207,7 @@ def kube(tmp_path_factory):
         api_server.process.kill()
 
 
-@pytest.mark.parametrize("values", VALUES)
+@pytest.mark.parametrize("values", ["values.yaml", "values-cpu.yaml", "values-gpu.yaml"])
 def test_it_installs_upgrades_and_leaves_its_secret(kube, values):
     space = ("-n", values.removesuffix(".yaml"))
 

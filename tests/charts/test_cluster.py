@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import re
 import shlex
 import sys
 from contextlib import suppress
@@ -13,14 +12,13 @@ import pytest
 import yaml
 
 import afs
-from afs.serve.embedded import free_port, wait_until_serving
+from afs.serve.embedded import free_port
+from tests.support.dashboards import TRAINING, queries
 from tests.support.processes import Process, Prometheus, eventually
 from tests.support.programs import ROOT, output
+from tests.support.service import health
 
 TOKEN = "cluster-token-0123456789"
-TRAINING = (
-    "--samples 64 --steps 100 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1"
-)
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +26,10 @@ def cluster(render, minio, tmp_path_factory):
     folder, objects, port = tmp_path_factory.mktemp("cluster"), render(), free_port()
     service = objects["RayService", "afs"]["spec"]
     config = yaml.safe_load(service["serveConfigV2"])
-    # The nodes share one machine's ports, so only the head can have a proxy.
-    config |= {"proxy_location": "HeadOnly", "http_options": {"host": "127.0.0.1", "port": free_port()}}
-    config["grpc_options"]["port"] = port
+    store, given = minio.settings("cluster"), config["applications"][0]["args"]
+    # Here no init container fetches the models, and no load balancer needs waiting for.
+    given |= {"port": port, "models_from_store": True, "s3": {"endpoint": minio.url, "bucket": "cluster"}}
+    given["gateway"]["balancer_delay"] = 0
     (folder / "serve.yaml").write_text(yaml.dump(config))
     nodes = [{"num_cpus": 1}] + [  # the head's CPU is for the training
         {
@@ -46,7 +45,6 @@ def cluster(render, minio, tmp_path_factory):
     ]
     (folder / "plan.json").write_text(json.dumps({"nodes": nodes, "commands": commands}))
 
-    store = minio.settings("cluster")
     output(sys.executable, "-m", "afs", "models", "push", env=os.environ | store)
     offline = {"AFS_MODELS": str(folder / "models"), "AFS_MODELS_FROM_STORE": "true", "PIP_NO_INDEX": "1"}
     command = [sys.executable, ROOT / "tests/charts/nodes.py", folder / "plan.json"]
@@ -57,7 +55,7 @@ def cluster(render, minio, tmp_path_factory):
         Process(command, folder / "log", store | offline | {"AFS_TOKEN": TOKEN}) as process,
     ):
         process.said("ran serve")
-        wait_until_serving(f"127.0.0.1:{port}", 240)
+        eventually(lambda: health(f"localhost:{port}") == "SERVING", 240)
         process.objects, process.prometheus, process.address = objects, prometheus, f"localhost:{port}"
         yield process
 
@@ -76,13 +74,8 @@ def test_helm_tests_swap_is_served_with_each_stage_on_its_own_node(cluster, tmp_
 
 
 def test_every_panel_and_alert_gets_data(cluster, portraits, blank):
-    boards = [json.loads(text) for text in cluster.objects["ConfigMap", "afs-dashboards"]["data"].values()]
-    waiting = {panel["targets"][0]["expr"] for board in boards for panel in board["panels"]}
-    for rule in cluster.objects["PrometheusRule", "afs"]["spec"]["groups"][0]["rules"]:
-        cluster.prometheus.values(rule["expr"])
-        # Without its threshold, and counting any status, an alert must see data too.
-        waiting.add(re.sub(r"(<|>|==) [\d.]+$", "", rule["expr"]).replace("INTERNAL|", "OK|"))
-    assert len(waiting) == 19
+    waiting = queries(cluster.objects)
+    assert len(waiting) == 20
     client = afs.connect(cluster.address, token=TOKEN)
 
     def all_seen():

@@ -16,13 +16,13 @@ NEW = [
 ]
 
 
-def issue(folder, *extensions):
+def issue(folder, *extensions, curve="P-256"):
     """A root in ca.pem, and a certificate from it in leaf.pem with its key in leaf.key."""
     output(*NEW, "-subj", "/O=AFS tests/CN=root", "-keyout", "ca.key", "-out", "ca.pem", cwd=folder)
     added = [f for e in ("basicConstraints=critical,CA:FALSE", *extensions) for f in ("-addext", e)]
     signer = ["-CA", "ca.pem", "-CAkey", "ca.key"]
     output(
-        *NEW,
+        *(word.replace("P-256", curve) for word in NEW),
         *signer,
         *added,
         "-subj",

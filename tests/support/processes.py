@@ -17,14 +17,14 @@ from tests.support.programs import program
 S3_KEYS = {"AWS_ACCESS_KEY_ID": "afs-test", "AWS_SECRET_ACCESS_KEY": "afs-test-secret"}
 
 
-def eventually(check, timeout=60):
+def eventually(check, timeout=60, pause=0.25):
     """The first true value of `check`, which may fail until then."""
     deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
         with suppress(OSError):
             if value := check():
                 return value
-        time.sleep(0.25)
+        time.sleep(pause)
     value = check()
     assert value, f"still false after {timeout} s"
     return value

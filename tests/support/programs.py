@@ -53,7 +53,7 @@ def _from_debian(name):
     return shutil.which(name) or missing(f"{name} is not on the PATH; Debian's package {DEBIAN[name]} has it")
 
 
-def output(*command, **options):
-    run = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
+def output(*command, timeout=300, **options):
+    run = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout, **options)
     assert run.returncode == 0, run.stdout[-3000:] + run.stderr[-3000:]
     return run.stdout

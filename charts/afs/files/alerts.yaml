@@ -33,3 +33,8 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: No gateway can reach the store.}
+      - alert: AfsProtectionDown
+        expr: min(ray_afs_protection_up{RELEASE}) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "Calls are refused, as a protected person's record cannot be read."}

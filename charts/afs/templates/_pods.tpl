@@ -6,6 +6,7 @@ securityContext:
   runAsGroup: 1000
   fsGroup: 1000
   seccompProfile: {type: RuntimeDefault}
+enableServiceLinks: false  # they would set AFS_PORT and the like
 imagePullSecrets: {{ toJson .root.Values.image.pullSecrets }}
 {{- range $key, $value := pick .pod "nodeSelector" "tolerations" "affinity" }}
 {{ $key }}: {{ toJson $value }}
@@ -24,78 +25,97 @@ image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 
-{{- define "afs.storeEnv" -}}
-{{- $secret := include "afs.secret" . -}}
-- {name: AFS_PACK, value: {{ quote .Values.pack }}}
-- {name: AFS_S3__ENDPOINT, value: {{ .Values.s3.endpoint | default (printf "http://%s-minio:9000" (include "afs.name" .)) | quote }}}
-- {name: AFS_S3__BUCKET, value: {{ quote .Values.s3.bucket }}}
-- {name: AFS_S3__REGION, value: {{ quote .Values.s3.region }}}
-- {name: AWS_ACCESS_KEY_ID, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: s3-access-key}}}
-- {name: AWS_SECRET_ACCESS_KEY, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: s3-secret-key}}}
+{{/* The user's own variables, for all pods and for this one. Takes `root` and `pod`. */}}
+{{- define "afs.userEnv" -}}
+{{- range concat .root.Values.env (.pod.env | default list) }}
+- {{ toJson . }}
+{{- end }}
 {{- end }}
 
-{{/* A node of Ray. Takes `root`, `pod`, its `component`, and whether it is the `head`. */}}
+{{/* A node of Ray. Takes `root`, `pod`, its `component`, its `role`, and whether it is the `head`. */}}
 {{- define "afs.rayPod" -}}
 {{- $secret := include "afs.secret" .root -}}
 {{- $signs := and (eq .component "synthesis") .root.Values.secrets.c2paSecret -}}
+{{- $gateway := eq .component "gateway" -}}
 metadata:
   labels:
     {{- include "afs.labels" .root | nindent 4 }}
     app.kubernetes.io/component: {{ .component }}
+  {{- with .checksum }}
+  annotations: {checksum/values: {{ quote . }}}
+  {{- end }}
 spec:
   {{- include "afs.pod" . | nindent 2 }}
+  serviceAccountName: {{ include "afs.name" .root }}-{{ .role }}
   {{- if not .head }}
   automountServiceAccountToken: false
   {{- end }}
-  terminationGracePeriodSeconds: 60
+  terminationGracePeriodSeconds: 300
   initContainers:
     # Ray gives up on replicas that keep failing, so a node starts only once it has the pack.
     - name: models
       {{- include "afs.image" .root | nindent 6 }}
       {{- include "afs.confined" .pod | nindent 6 }}
-      command: [sh, -c, 'until afs models pull "$AFS_PACK"; do sleep 10; done']
+      command: [sh, -c, 'trap exit TERM; until afs models pull "$AFS_PACK"; do sleep 10; done']
       env:
-        {{- include "afs.storeEnv" .root | nindent 8 }}
+        {{- include "afs.storeEnv" . | nindent 8 }}
         - {name: AFS_MODELS_FROM_STORE, value: "true"}
+        {{- include "afs.userEnv" . | indent 8 }}
       volumeMounts: [{name: models, mountPath: /models}]
   containers:
     - name: ray
       {{- include "afs.image" .root | nindent 6 }}
       {{- include "afs.confined" .pod | nindent 6 }}
       env:
-        {{- include "afs.storeEnv" .root | nindent 8 }}
+        {{- /* The stages decode strangers' files, and so get no key at all. */}}
+        {{- if eq .role "admin" }}
+        {{- include "afs.storeEnv" . | nindent 8 }}
         - {name: AFS_MODELS_FROM_STORE, value: "true"}
-        - {name: RAY_SERVE_GRPC_MAX_MESSAGE_SIZE, value: "536870912"}
-        - {name: RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH, value: "536870912"}
+        {{- else if $gateway }}
+        {{- include "afs.keys" (include "afs.roleSecret" .) | nindent 8 }}
+        - {name: AFS_TOKEN, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: token}}}
+        - {name: AFS_TENANTS, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: tenants, optional: true}}}
+        {{- end }}
+        - {name: RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH, value: "1073741824"}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
         - {name: RAY_AUTH_SKIP_METRICS, value: "1"}
         - {name: GOMP_SPINCOUNT, value: "500"}
         - {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
         - {name: MALLOC_TOP_PAD_, value: "67108864"}
-        - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
-        {{- if eq .component "gateway" }}
-        - {name: AFS_TOKEN, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: token}}}
-        - {name: AFS_TENANTS, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: tenants, optional: true}}}
-        {{- end }}
+        - {name: AWS_EC2_METADATA_DISABLED, value: {{ not .root.Values.s3.instanceCredentials | quote }}}
+        {{- include "afs.userEnv" . | indent 8 }}
       ports:
         - {name: metrics, containerPort: 8080}
-        - {name: serve-grpc, containerPort: 9000}
-        {{- if .head }}
+        {{- if $gateway }}
+        - {name: grpc, containerPort: 9000}
+        {{- else if .head }}
         - {name: gcs-server, containerPort: 6379}
         - {name: dashboard, containerPort: 8265}
         {{- end }}
       {{- $alive := dict "path" "/api/local_raylet_healthz" "port" 52365 }}
       {{- if .head }}{{ $alive = dict "path" "/api/gcs_healthz" "port" 8265 }}{{ end }}
-      startupProbe: {httpGet: {{ toJson $alive }}, periodSeconds: 5, failureThreshold: 120}
+      startupProbe: {httpGet: {{ toJson $alive }}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 300}
       livenessProbe: {httpGet: {{ toJson $alive }}, timeoutSeconds: 10, failureThreshold: 12}
       readinessProbe:
-        {{- if eq .component "gateway" }}
+        {{- if $gateway }}
         grpc: {port: 9000}
         {{- else }}
         httpGet: {{ toJson $alive }}
         {{- end }}
-        periodSeconds: 5
-        timeoutSeconds: 5
+        periodSeconds: 2
+        timeoutSeconds: 10
+      {{- if ne .role "admin" }}
+      # Serve starts a replacement and lets the replica finish its calls. The node then ends by itself.
+      lifecycle:
+        preStop:
+          exec:
+            command:
+              - sh
+              - -c
+              - >-
+                ray drain-node --reason DRAIN_NODE_REASON_PREEMPTION --reason-message "the pod is being deleted"
+                --deadline-remaining-seconds 290 && sleep 290
+      {{- end }}
       volumeMounts:
         - {name: models, mountPath: /models}
         {{- if $signs }}

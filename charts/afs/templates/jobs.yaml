@@ -12,6 +12,7 @@ spec:
       labels: {{- include "afs.labels" . | nindent 8 }}
     spec:
       {{- include "afs.pod" (dict "root" . "pod" .Values.pods.head) | nindent 6 }}
+      serviceAccountName: {{ include "afs.name" . }}-admin
       automountServiceAccountToken: false
       restartPolicy: OnFailure
       containers:
@@ -19,7 +20,9 @@ spec:
           {{- include "afs.image" . | nindent 10 }}
           {{- include "afs.confined" .Values.pods.head | nindent 10 }}
           command: [sh, -c, 'afs models pull "$AFS_PACK" && afs models push "$AFS_PACK"']
-          env: {{- include "afs.storeEnv" . | nindent 12 }}
+          env:
+            {{- include "afs.storeEnv" (dict "root" . "role" "admin") | nindent 12 }}
+            {{- include "afs.userEnv" (dict "root" . "pod" .Values.pods.head) | indent 12 }}
           volumeMounts: [{name: models, mountPath: /models}]
       volumes: [{name: models, emptyDir: {}}]
 {{- end }}
@@ -43,13 +46,13 @@ spec:
     authOptions: {mode: token}
     headGroupSpec:
       rayStartParams: {num-cpus: "0"}
-      template: {{- include "afs.rayPod" (dict "root" $ "pod" $.Values.pods.head "component" "training" "head" true) | nindent 8 }}
+      template: {{- include "afs.rayPod" (dict "root" $ "pod" $.Values.pods.head "component" "training" "role" "admin" "head" true) | nindent 8 }}
     workerGroupSpecs:
       - groupName: training
         replicas: {{ .workers }}
         minReplicas: {{ .workers }}
         maxReplicas: {{ .workers }}
         rayStartParams: {}
-        template: {{- include "afs.rayPod" (dict "root" $ "pod" . "component" "training") | nindent 10 }}
+        template: {{- include "afs.rayPod" (dict "root" $ "pod" . "component" "training" "role" "admin") | nindent 10 }}
 {{- end }}
 {{- end }}

@@ -36,7 +36,7 @@ spec:
             - {name: MINIO_ROOT_PASSWORD, valueFrom: {secretKeyRef: {name: {{ include "afs.secret" . }}, key: s3-secret-key}}}
           ports: [{name: s3, containerPort: 9000}]
           livenessProbe: {httpGet: {path: /minio/health/live, port: s3}, initialDelaySeconds: 30}
-          readinessProbe: {httpGet: {path: /minio/health/ready, port: s3}}
+          readinessProbe: {httpGet: {path: /minio/health/ready, port: s3}, periodSeconds: 2}
           volumeMounts: [{name: data, mountPath: /data}]
   volumeClaimTemplates:
     - apiVersion: v1
@@ -48,4 +48,32 @@ spec:
         {{- with .Values.minio.storageClass }}
         storageClassName: {{ quote . }}
         {{- end }}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: {{ include "afs.name" . }}-accounts-{{ .Release.Revision }}
+  labels: {{- include "afs.labels" . | nindent 4 }}
+spec:
+  template:
+    metadata:
+      labels: {{- include "afs.labels" . | nindent 8 }}
+    spec:
+      {{- include "afs.pod" (dict "root" . "pod" .Values.minio) | nindent 6 }}
+      automountServiceAccountToken: false
+      restartPolicy: OnFailure
+      containers:
+        - name: accounts
+          {{- include "afs.image" . | nindent 10 }}
+          {{- include "afs.confined" .Values.client | nindent 10 }}
+          command: [sh, -c, 'trap exit TERM; until python -c "$0"; do sleep 3; done']  # until MinIO is up
+          args: [{{ .Files.Get "files/minio_accounts.py" | toJson }}]
+          env:
+            - {name: MINIO, value: "{{ $name }}:9000"}
+            - {name: BUCKET, value: {{ quote .Values.s3.bucket }}}
+            {{- include "afs.keys" (include "afs.secret" .) | nindent 12 }}
+            {{- range $role, $_ := .Values.roles }}
+            - name: {{ upper $role }}_SECRET_KEY
+              valueFrom: {secretKeyRef: {name: {{ include "afs.name" $ }}-{{ $role }}, key: s3-secret-key}}
+            {{- end }}
 {{- end }}

@@ -14,7 +14,7 @@ spec:
     - from:
         - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ quote .operatorNamespace }}}}
           podSelector: {matchLabels: {app.kubernetes.io/component: kuberay-operator}}
-      ports: [{port: 8265}, {port: 8000}]
+      ports: [{port: 8265}]
     - from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ quote .monitoringNamespace }}}}}]
       ports: [{port: 8080}]
 ---

@@ -10,10 +10,16 @@ metadata:
     helm.sh/resource-policy: keep  # with the data that it opens
 data:
   {{- range $key, $value := $given }}
-  {{- if and $.Values.s3.endpoint (ne $key "token") (not $value) (not (get $held $key)) }}
-    {{- fail "s3.endpoint needs secrets.s3AccessKey and secrets.s3SecretKey, or secrets.existingSecret" }}
+  {{- $known := b64enc $value | default (get $held $key) }}
+  {{- if or $known (eq $key "token") (not $.Values.s3.endpoint) }}
+  {{ $key }}: {{ $known | default (randAlphaNum 40 | b64enc) }}
+  {{- else }}
+    {{- range $role, $own := $.Values.roles }}
+    {{- if not (or $own.secret $own.annotations $.Values.s3.instanceCredentials) }}
+      {{- fail (printf "s3.endpoint needs secrets.s3AccessKey and secrets.s3SecretKey, or secrets.existingSecret, or roles.%s" $role) }}
+    {{- end }}
+    {{- end }}
   {{- end }}
-  {{ $key }}: {{ b64enc $value | default (get $held $key) | default (randAlphaNum 40 | b64enc) }}
   {{- end }}
   tenants: {{ toJson .Values.secrets.tenants | b64enc }}
 {{- end }}

@@ -1,15 +1,17 @@
+# Callers use the Service that KubeRay makes. This one is for `kubectl port-forward`, which would
+# take any of that one's pods, gateway or not.
 apiVersion: v1
 kind: Service
 metadata:
-  name: {{ include "afs.name" . }}
+  name: {{ include "afs.name" . }}-gateways
   labels: {{- include "afs.labels" . | nindent 4 }}
 spec:
-  type: {{ .Values.service.type }}
+  clusterIP: None
   selector:
     {{- include "afs.selector" . | nindent 4 }}
     app.kubernetes.io/component: gateway
   ports:
-    - {name: grpc, port: {{ .Values.service.port }}, targetPort: 9000, appProtocol: kubernetes.io/h2c}
+    - {name: grpc, port: 9000}
 {{- with .Values.route }}
 {{- if .enabled }}
 ---
@@ -36,7 +38,7 @@ metadata:
 spec:
   parentRefs: [{name: {{ include "afs.name" $ }}}]
   rules:
-    # Not Ray's own services, which share the port.
+    # Not reflection, which needs no token.
     - matches:
         - method: {service: afs.v1.FaceSwapService}
         - method: {service: grpc.health.v1.Health}

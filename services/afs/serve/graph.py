@@ -20,21 +20,26 @@ def by_admitted_calls(context: AutoscalingContext) -> tuple[float, dict[str, Any
     return calls / context.config.get_target_ongoing_requests(), {}
 
 
-def _deployment(
-    replica: type, name: str, own: Replicas, gpus: float = 0, **autoscaling: Any
-) -> serve.Deployment:
+def autoscaling(own: Replicas) -> dict[str, Any]:
+    """The chart says the same by itself, so that a change to it restarts no replica."""
+    config: dict[str, Any] = {
+        "min_replicas": own.min_replicas,
+        "max_replicas": own.max_replicas,
+        "target_ongoing_requests": own.target_requests,
+        "upscale_delay_s": own.upscale_delay,
+        "downscale_delay_s": own.downscale_delay,
+        "look_back_period_s": 15,
+    }
+    if not isinstance(own, Stage):
+        config["policy"] = {"policy_function": f"{__name__}:{by_admitted_calls.__name__}"}
+    return config
+
+
+def _deployment(replica: type, name: str, own: Replicas, gpus: float = 0) -> serve.Deployment:
     return serve.deployment(replica).options(
         name=name,
         ray_actor_options={"num_cpus": own.cpus, "num_gpus": gpus, "resources": own.resources},
-        autoscaling_config={
-            "min_replicas": own.min_replicas,
-            "max_replicas": own.max_replicas,
-            "target_ongoing_requests": own.target_requests,
-            "upscale_delay_s": own.upscale_delay,
-            "downscale_delay_s": own.downscale_delay,
-            "look_back_period_s": 15,
-            **autoscaling,
-        },
+        autoscaling_config=autoscaling(own),
         health_check_period_s=2,  # a dead replica is replaced only once a check has found it
         graceful_shutdown_timeout_s=GRACE,
         logging_config=LOGGING,
@@ -51,8 +56,7 @@ def application(settings: Settings) -> serve.Application:
             max_ongoing_requests=2 * own.batch_size
         )
         stages[name] = stage.bind(name, settings)
-    policy = {"policy_function": f"{__name__}:{by_admitted_calls.__name__}"}
-    return _deployment(Gateway, "gateway", settings.gateway, policy=policy).bind(settings, **stages)
+    return _deployment(Gateway, "gateway", settings.gateway).bind(settings, **stages)
 
 
 def build(args: dict[str, Any]) -> serve.Application:

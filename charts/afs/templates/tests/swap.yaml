@@ -11,7 +11,7 @@ spec:
   containers:
     - name: swap
       {{- include "afs.image" . | nindent 6 }}
-      {{- include "afs.confined" (dict "resources" (dict "limits" (dict "cpu" "500m" "memory" "512Mi"))) | nindent 6 }}
+      {{- include "afs.confined" .Values.client | nindent 6 }}
       workingDir: /tmp
       command: [sh, -ec]
       args:
