@@ -43,7 +43,7 @@ def serving(settings: Settings) -> Iterator[None]:
 
     deployments = (settings.gateway, settings.inversion, settings.style, settings.synthesis)
     cpus = sum(own.cpus * own.max_replicas for own in deployments)
-    with embedded_ray(cpus, settings.metrics_port, logs=True):
+    with embedded_ray(cpus, settings.metrics_port, logs=True, niceness=0):
         from ray import serve
         from ray.exceptions import RayError
 

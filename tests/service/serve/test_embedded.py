@@ -48,6 +48,11 @@ def test_a_port_in_use_is_one_clear_line(server, cli):
     assert "in use" in cli("serve", "--port", server.address.rpartition(":")[2])[1]
 
 
+def test_a_busy_machine_does_not_starve_the_service(server):
+    assert {worker.nice() for worker in server.descendants("ray::Serve")} == {server.process.nice()}
+    assert not server.descendants("ProxyActor")  # which Ray would kill for being slow to start
+
+
 def test_one_bad_job_fails_alone_and_a_bug_shows_nothing():
     def stage(jobs):
         if "no face" in jobs:
