@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -63,6 +64,7 @@ class Gateway:
         tenants, pack, store = Tenants(settings), pack_of(settings), open_store(settings)
         self.space, self.axes = Manifest.read(pack).space, read_axes(pack)
         self.faces, self.people, self.cleared = Faces(store), ProtectedPeople(store), ClearedCodes()
+        self.store_threads = ThreadPoolExecutor(16)  # its own, so that a store that hangs holds up no photo
         self.protected: Enrolled | AfsError = UnavailableError("the service is starting; try again shortly")
         self.metrics, self.balancer_delay = GatewayMetrics(), settings.gateway.balancer_delay
         self.stages = RemoteStages(handles, self.metrics)
@@ -109,7 +111,7 @@ class Gateway:
 
     async def _blocking(self, call: Callable[[], T], /) -> T:
         with self.metrics.store_call():
-            return await asyncio.to_thread(call)
+            return await asyncio.wrap_future(self.store_threads.submit(call))
 
     async def _refresh(self) -> None:
         """While the store is down, nobody can be enrolled, and the last list holds. Else it fails closed."""
@@ -126,7 +128,7 @@ class Gateway:
         self.metrics.store_up.set(1)
 
     async def _purge(self) -> None:
-        await asyncio.to_thread(self.faces.purge)
+        await asyncio.wrap_future(self.store_threads.submit(self.faces.purge))
 
     async def _report(self) -> None:
         protecting = not isinstance(self.protected, AfsError)

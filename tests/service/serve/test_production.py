@@ -125,6 +125,13 @@ def test_swaps_go_on_without_the_store_and_nothing_is_lost(service, small):
     np.testing.assert_array_equal(service.client().get_face(face.id).latent, face.latent)
 
 
+def test_a_store_that_hangs_holds_up_no_photo(service, small):
+    client = service.client(retries=0)
+    with ThreadPoolExecutor(24) as pool, suspended([service.minio.process]):
+        waiting = [pool.submit(outcome, client.get_face, "0" * 32) for _ in range(24)]
+        assert client.swap(*small[:2]).faces and not any(call.done() for call in waiting)
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_killing_a_replica_fails_no_call(service, small, stage):
     client, before, ends = service.client(retries=0), interrupted_jobs(service), []
