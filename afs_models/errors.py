@@ -23,6 +23,29 @@ class NoFaceError(InvalidInputError):
     reason = "NO_FACE"
 
 
+class UnusableFaceError(NoFaceError):
+    """A face is there, but it cannot be swapped well."""
+
+    fault: ClassVar[str]
+
+    @classmethod
+    def about(cls, index: int | None) -> "UnusableFaceError":
+        remedy = "use another photo" if index is None else "choose another face"
+        return cls(f"{'the face' if index is None else f'face {index}'} is {cls.fault}; {remedy}")
+
+
+class FaceTurnedError(UnusableFaceError):
+    reason, fault = "FACE_TURNED", "too far turned to the side"
+
+
+class FaceCoveredError(UnusableFaceError):
+    reason, fault = "FACE_COVERED", "too covered"
+
+
+class FaceUnclearError(UnusableFaceError):
+    reason, fault = "FACE_UNCLEAR", "too blurred, turned, covered or cut off to swap well"
+
+
 class LimitError(InvalidInputError):
     reason = "LIMIT_EXCEEDED"
 

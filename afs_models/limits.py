@@ -6,9 +6,10 @@ PHOTO_BYTES = 128 * 2**20
 REQUEST_BYTES = 512 * 2**20
 PIXELS = 120_000_000
 FACES = 64  # swapped in one photo
-TERMS = 32  # identities, styles or edits in one request, each
+TERMS = 32  # identities, styles, edits or people to keep in one request, each
 CHAIN = 64
 ALIASES = 100_000  # people in one run of anonymising
+BOXES = 1000  # to hide in one photo, besides its faces
 SCALE = 10.0  # of a code, or in standard deviations along a direction
 
 

@@ -10,7 +10,7 @@ from torch import nn
 from afs_models.errors import NoFaceError
 from afs_models.evaluation import pose
 from afs_models.evaluation.fid import STAND_IN, Fid
-from afs_models.faces.detect import FaceFinder
+from afs_models.faces.find import FaceFinder
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Points, Square
 from afs_models.geometry.tensors import to_tensor

@@ -5,19 +5,27 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from afs_models.errors import InvalidInputError, SpaceMismatchError
-from afs_models.geometry.square import Points
+from afs_models.geometry.square import Box, Points
 from afs_models.latent import Embedding, Latent
 from afs_models.media.source import PhotoSource
 from afs_models.safeguards.protection import ClearedCodes, Enrolled, refuse_protected
-from afs_models.stages.jobs import FaceToRender, InversionJob, InvertedFace, Stages, Synthesised, SynthesisJob
+from afs_models.stages.jobs import (
+    DetectedFace,
+    FaceToRender,
+    InversionJob,
+    InvertedFace,
+    Stages,
+    Synthesised,
+    SynthesisJob,
+)
 
 
 @dataclass(frozen=True)
 class PhotoInput:
-    """`choice` is a rank by size, a photo of the person to look for, or None for the largest."""
+    """`choice` is a rank by size, a place, a photo of the person to look for, or None for the largest."""
 
     photo: PhotoSource
-    choice: int | Literal["all"] | PhotoSource | None = None
+    choice: int | Box | Literal["all"] | PhotoSource | None = None
     meshes: Sequence[Points] | None = field(default=None, repr=False)  # from a tracker, in place of detection
 
 
@@ -37,6 +45,7 @@ class Admitted:
     latents: list[Latent]
     photo: PhotoSource | None = None
     faces: Sequence[InvertedFace] = ()
+    detected: Sequence[DetectedFace] = ()  # those that the caller meant, even if they cannot be swapped
 
     @property
     def only(self) -> Latent:
@@ -70,7 +79,11 @@ class Admission:
             for face in inverted.faces:
                 refuse_protected(face.latent.embedding, self.protected, job.photo.label)
                 self.cleared.add(face.latent.code, self.protected)  # it is worth no more than its photo
-            admitted.append(Admitted([face.latent for face in inverted.faces], job.photo, inverted.faces))
+            every = isinstance(job.choice, str) and not aligned
+            meant = inverted.detected if every else [inverted.detected[inverted.faces[0].index]]
+            admitted.append(
+                Admitted([face.latent for face in inverted.faces], job.photo, inverted.faces, meant)
+            )
         return admitted
 
     async def _job(self, given: PhotoInput, aligned: bool) -> InversionJob:

@@ -1,91 +1,164 @@
 """Replaces every face in a photo with a stranger's, and hides those that cannot be replaced."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from afs_models.arithmetic import Form
+from afs_models import limits
+from afs_models.errors import InvalidInputError, NoFaceError, ProtectedPersonError
+from afs_models.faces.detection import THRESHOLD, checked_threshold
 from afs_models.faces.matching import SAME_PERSON, distances, matches
-from afs_models.geometry.landmarks import mesh_square
-from afs_models.latent import EMBEDDING, Embedding
+from afs_models.geometry.square import Box
+from afs_models.latent import Embedding
 from afs_models.media.source import PhotoSource
-from afs_models.operations.admission import Admission
+from afs_models.methods import Hiding, Mode
+from afs_models.operations.admission import Admission, Input
+from afs_models.operations.disguises import DISGUISES, Alias, Aliases, disguise
 from afs_models.operations.options import Options
-from afs_models.operations.strangers import choose_stranger
+from afs_models.operations.outcomes import Finished, Outcome, fault
+from afs_models.safeguards.hiding import Shape
 from afs_models.stages.jobs import (
+    DetectedFace,
     FaceToRender,
     InversionJob,
+    Inverted,
     InvertedFace,
-    Sample,
-    Stages,
     Synthesised,
     SynthesisJob,
 )
 
-# An anonymous identity is some of a stranger's, less some of the person's own, since hair and outline
-# still speak for it. The first blend is as strong as a real identity, and so the most natural.
-DISGUISES = ((0.85, -0.25), (1.1, -0.45), (1.35, -0.65))
+SMALLEST_FACE = 40  # pixels. Below it the recogniser can neither confirm a disguise nor tell whom to keep
+LEAST_REPLACED = 0.6  # of the inner face; what a compositor takes for an occluder may be real skin
 DISGUISED = 0.66  # the least distance from the person: dlib's 0.6, and room for another crop of the face
 
 
 @dataclass(frozen=True)
-class Alias:
-    """Who a person becomes, for as long as the caller passes it back."""
+class Policy:
+    """What a caller wants done with the faces in a photo."""
 
-    person: Embedding = field(repr=False)
-    seed: int
+    mode: Mode = "swap"
+    keep: Sequence[Input] = ()  # people who agreed to be shown
+    boxes: Sequence[Box] = ()  # to hide as well
+    threshold: float = THRESHOLD
+
+    def __post_init__(self) -> None:
+        checked_threshold(self.threshold)
+        limits.at_most(len(self.boxes), limits.BOXES, "boxes to hide")
+        if any(left >= right or top >= bottom for left, top, right, bottom in self.boxes):
+            raise InvalidInputError("a box is its left, top, right and bottom, and must not be empty")
+
+    @property
+    def hiding(self) -> Hiding:
+        return "blur" if self.mode == "swap" else self.mode
 
 
 async def anonymize(
-    admission: Admission, photo: PhotoSource, known: Sequence[Alias], options: Options
-) -> tuple[Synthesised, list[Alias]]:
+    admission: Admission, photo: PhotoSource, known: Sequence[Alias], policy: Policy, options: Options
+) -> tuple[Finished, list[Alias]]:
     """Also returns the aliases of people not yet `known`."""
     options.need_afs("anonymize")
-    stages, aliases = admission.stages, list(known)
-    [inverted] = await stages.invert([InversionJob(photo, "all", lenient=True)])
-    hidden, cast = list(inverted.unclear), []
-    for face in inverted.faces:
-        if matches(face.latent.embedding, admission.protected):
-            hidden.append(face.square)
-        else:
-            cast.append((face, await _alias(stages, face, aliases)))
+    people = await _people_to_keep(admission, policy.keep)
+    recognises = policy.mode == "swap" or bool(people)
+    job = InversionJob(photo, survey="invert" if recognises else "detect", threshold=policy.threshold)
+    [inverted] = await admission.stages.invert([job])
+    if not (inverted.detected or policy.boxes):
+        raise NoFaceError(f"{photo.label}: no face was found")
+    work = _Anonymising(admission, photo, policy, options, inverted)
+    work.keep(people)
+    aliases = Aliases(admission.stages, known)
+    result = await work.replace(aliases)
+    boxes = [
+        Outcome(None, box, None, "hidden")
+        for box in result.blurred[len(result.blurred) - len(policy.boxes) :]
+    ]
+    return Finished(result, [*work.outcomes.values(), *boxes]), aliases.new
 
-    disguised: dict[int, FaceToRender] = {}
-    for blend in (*DISGUISES, None):  # stronger each time for a face that is still recognised; last, hidden
-        for face, alias in cast:
-            if blend:
-                disguised[face.index] = await _disguise(stages, face, alias, blend)
-            else:
-                del disguised[face.index]
-                hidden.append(mesh_square(face.mesh))
+
+async def _people_to_keep(admission: Admission, inputs: Sequence[Input]) -> list[Embedding]:
+    people = []
+    for admitted in await admission.admit(inputs, aligned=False):
+        for latent in admitted.latents:
+            if latent.embedding is None:
+                raise InvalidInputError("a latent without an embedding names nobody to keep; give a photo")
+            people.append(latent.embedding)
+    return people
+
+
+class _Anonymising:
+    """One photo's faces. Each is hidden unless it is kept, or replaced and then found unrecognisable."""
+
+    def __init__(
+        self, admission: Admission, photo: PhotoSource, policy: Policy, options: Options, inverted: Inverted
+    ) -> None:
+        self.admission, self.photo, self.policy, self.options = admission, photo, policy, options
+        self.detected, self.outcomes = inverted.detected, dict[int, Outcome]()
+        self.candidates: dict[int, InvertedFace] = {}  # to keep or to replace
+        faces = {face.index: face for face in inverted.faces}
+        for face in self.detected:
+            obstacle = self._obstacle(face, faces.get(face.index))
+            self.outcomes[face.index] = Outcome.of(face, "hidden", obstacle if policy.mode == "swap" else "")
+            if not obstacle:
+                self.candidates[face.index] = faces[face.index]
+
+    def _obstacle(self, face: DetectedFace, inverted: InvertedFace | None) -> str:
+        if face.detection.side < SMALLEST_FACE:
+            return "FACE_TOO_SMALL"
+        if face.problem:
+            return face.problem.reason
+        if inverted is None:
+            return "TOO_MANY_FACES"
+        return ProtectedPersonError.reason if matches(inverted.person, self.admission.protected) else ""
+
+    def keep(self, people: Sequence[Embedding]) -> None:
+        """Each person keeps one face at most, the nearest, so that a lookalike beside them is not shown."""
+        faces = list(self.candidates.values())
+        for person in people if faces else ():
+            apart = distances(person, np.array([face.person for face in faces]))
+            if apart.min() < SAME_PERSON:
+                index = faces[int(apart.argmin())].index
+                self.outcomes[index] = Outcome.of(self.detected[index], "kept")
+                self.candidates.pop(index, None)
+
+    async def replace(self, aliases: Aliases) -> Synthesised:
+        """Disguise a face more strongly each time that it is still recognised, and in the end hide it."""
+        waiting = dict(self.candidates) if self.policy.mode == "swap" else {}
+        seeds = {index: await aliases.seed(face) for index, face in waiting.items()}
+        disguised: dict[int, FaceToRender] = {}
+        for blend in DISGUISES:
+            for index, face in waiting.items():
+                disguised[index] = await disguise(self.admission.stages, face, seeds[index], blend)
+                self.outcomes[index] = Outcome.of(self.detected[index], "swapped")
+            result = await self._synthesise(disguised)
+            reasons = self._failures(result)
+            if not reasons:
+                return result
+            for index, reason in reasons.items():
+                del disguised[index]
+                self.outcomes[index] = Outcome.of(self.detected[index], "hidden", reason)
+            waiting = {n: self.candidates[n] for n, reason in reasons.items() if reason == "STILL_RECOGNISED"}
+        return await self._synthesise(disguised)
+
+    def _failures(self, result: Synthesised) -> dict[int, str]:
+        reasons = {}
+        for face in result.faces:
+            if problem := fault(face, LEAST_REPLACED):
+                reasons[face.index] = problem.reason
+            elif matches(face.latent.embedding, self.candidates[face.index].person[None], DISGUISED):
+                reasons[face.index] = "STILL_RECOGNISED"
+        return reasons
+
+    async def _synthesise(self, disguised: dict[int, FaceToRender]) -> Synthesised:
+        hidden = [
+            Shape.over_face(f.detection) for f in self.detected if self.outcomes[f.index].action == "hidden"
+        ]
         job = SynthesisJob(
-            [*disguised.values()], options.output, photo, composite=True, replace_eyes=True, hidden=hidden
+            [disguised[index] for index in sorted(disguised)],
+            self.options.output,
+            self.photo,
+            composite=True,
+            replace_eyes=True,
+            hidden=[*hidden, *map(Shape.over_box, self.policy.boxes)],
+            hiding=self.policy.hiding,
         )
-        result = await admission.synthesise(job)
-        seen = {face.index: face.latent.embedding for face in result.faces}
-        cast = [(f, alias) for f, alias in cast if matches(seen.get(f.index), _person(f)[None], DISGUISED)]
-        if not cast:
-            break
-    return result, aliases[len(known) :]
-
-
-async def _alias(stages: Stages, face: InvertedFace, aliases: list[Alias]) -> Alias:
-    """The person's alias, which is added to `aliases` if they are new."""
-    people = np.array([alias.person for alias in aliases], np.float32).reshape(-1, EMBEDDING)
-    apart = distances(_person(face), people)
-    if len(apart) and apart.min() < SAME_PERSON:
-        return aliases[int(apart.argmin())]
-    aliases.append(Alias(_person(face), await choose_stranger(stages, face.latent.code)))
-    return aliases[-1]
-
-
-async def _disguise(stages: Stages, face: InvertedFace, alias: Alias, blend: Sequence[float]) -> FaceToRender:
-    [stranger], own = await stages.style([Sample(alias.seed, truncation=1)]), face.latent.code
-    [code] = await stages.style([Form([(blend[0], stranger), (blend[1], own)], [(1, own)])])
-    return FaceToRender(code, face)
-
-
-def _person(face: InvertedFace) -> Embedding:
-    assert face.latent.embedding is not None, "inversion recognises every face"
-    return face.latent.embedding
+        return await self.admission.synthesise(job)

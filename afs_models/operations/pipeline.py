@@ -1,17 +1,29 @@
 """The operations of the paper: each admits its inputs, evaluates a linear form, and renders it."""
 
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from afs_models import arithmetic, limits
 from afs_models.arithmetic import Form, Move
-from afs_models.errors import InvalidInputError
+from afs_models.errors import InvalidInputError, naming
+from afs_models.faces.detection import checked_threshold
 from afs_models.latent import SEEDS, Code, Embedding, Latent
+from afs_models.media.source import PhotoSource
 from afs_models.operations.admission import Admission, Admitted, Input, PhotoInput
 from afs_models.operations.options import Options
+from afs_models.operations.outcomes import Finished, Outcome, fault
 from afs_models.safeguards.protection import ClearedCodes, Enrolled
-from afs_models.stages.jobs import FaceToRender, InvertedFace, Sample, Stages, Synthesised, SynthesisJob
+from afs_models.stages.jobs import (
+    DetectedFace,
+    FaceToRender,
+    InversionJob,
+    InvertedFace,
+    Sample,
+    Stages,
+    SynthesisJob,
+)
 
 Weighted = Sequence[tuple[Input, float]]
 Identities = Sequence[tuple[float, Latent]]
@@ -29,7 +41,7 @@ class Pipeline:
         self.stages, self.space = stages, space
         self.admission = Admission(stages, space, protected, cleared or ClearedCodes())
 
-    async def mix(self, identities: Weighted, styles: Weighted, options: Options) -> Synthesised:
+    async def mix(self, identities: Weighted, styles: Weighted, options: Options) -> Finished:
         """Eq. 5, of which a swap is the case of one and one."""
         if len(identities) > 1 or len(styles) > 1:
             options.need_afs("mix")
@@ -46,7 +58,7 @@ class Pipeline:
 
     async def chain(
         self, source: Input, targets: Sequence[Input], options: Options
-    ) -> AsyncIterator[Synthesised]:
+    ) -> AsyncIterator[Finished]:
         """Corollary 1: each swap's code is the next one's source. Likeness is to the first."""
         if not targets:
             raise InvalidInputError("a chain needs at least one target")
@@ -57,18 +69,18 @@ class Pipeline:
         latent = await self.latent(source, options.aligned)
         for target in targets:
             [admitted] = await self.admission.admit([target], options.aligned)
-            result = await self._swap([(1, latent)], admitted, options)
-            latent = Latent(result.faces[0].latent.code, self.space, latent.embedding)
-            yield result
+            step = await self._swap([(1, latent)], admitted, options)
+            latent = Latent(step.result.faces[0].latent.code, self.space, latent.embedding)
+            yield step
 
-    async def decompose(self, face: Input, options: Options) -> list[Synthesised]:
+    async def decompose(self, face: Input, options: Options) -> list[Finished]:
         """Figure 3: the reconstruction, the identity picture and the style picture."""
         options.need_afs("decompose")
         latent = await self.latent(face, options.aligned)
         parts = await self.stages.style([Form([(1, latent.code)]), Form((), [(1, latent.code)])])
         return [await self._frame(code, latent.embedding, options) for code in (latent.code, *parts)]
 
-    async def edit(self, face: Input, moves: Sequence[Move], options: Options) -> Synthesised:
+    async def edit(self, face: Input, moves: Sequence[Move], options: Options) -> Finished:
         """Figures 11 and 12."""
         options.need_afs("edit")
         limits.at_most(len(moves), limits.TERMS, "moves")
@@ -79,12 +91,16 @@ class Pipeline:
         [code] = await self.stages.style([form])
         return await self._frame(code, latent.embedding, options)
 
-    async def sample(self, sample: Sample, options: Options) -> Synthesised:
+    async def sample(self, sample: Sample, options: Options) -> Finished:
         options.need_afs("sample")
         if not (0 <= sample.seed < SEEDS and 0 <= sample.truncation <= 1):
             raise InvalidInputError(f"a seed is from 0 to {SEEDS - 1}, and a truncation from 0 to 1")
         [code] = await self.stages.style([sample])
         return await self._frame(code, None, options)
+
+    async def detect(self, photo: PhotoSource, threshold: float) -> Sequence[DetectedFace]:
+        job = InversionJob(photo, survey="detect", threshold=checked_threshold(threshold))
+        return (await self.stages.invert([job]))[0].detected
 
     async def invert(self, photo: PhotoInput, aligned: bool) -> Sequence[InvertedFace]:
         return (await self.admission.admit([photo], aligned))[0].faces
@@ -92,7 +108,7 @@ class Pipeline:
     async def latent(self, face: Input, aligned: bool) -> Latent:
         return (await self.admission.admit([face], aligned))[0].only
 
-    async def _swap(self, sources: Identities, target: Admitted, options: Options) -> Synthesised:
+    async def _swap(self, sources: Identities, target: Admitted, options: Options) -> Finished:
         composite = options.composite and target.photo is not None
         latents = target.latents if composite else [target.only]
         if options.method == "afs":  # Eq. 8
@@ -105,12 +121,34 @@ class Pipeline:
             for n, code in enumerate(codes)
         ]
         job = SynthesisJob(faces, options.output, photo, composite, options.method, options.landmarks)
-        return await self.admission.synthesise(job)
+        if composite and photo:
+            return await self._checked(job, target.detected, photo.label)
+        return Finished(await self.admission.synthesise(job))
 
-    async def _frame(self, code: Code, source: Embedding | None, options: Options) -> Synthesised:
-        return await self.admission.synthesise(
-            SynthesisJob([FaceToRender(code, None, source)], options.output)
-        )
+    async def _checked(self, job: SynthesisJob, meant: Sequence[DetectedFace], label: str) -> Finished:
+        """Make the picture again without any face that came out badly. If none is left, say why."""
+        problems = {face.index: face.problem for face in meant if face.problem}
+        while True:
+            result = await self.admission.synthesise(job)
+            faults = {face.index: problem for face in result.faces if (problem := fault(face))}
+            if not faults:
+                break
+            problems |= faults
+            job = replace(job, faces=[f for f in job.faces if f.target and f.target.index not in faults])
+            if not job.faces:
+                with naming(label):
+                    raise faults[min(faults)].about(min(faults) if len(meant) > 1 else None)
+        outcomes = [
+            Outcome.of(face, "skipped", problems[face.index].reason)
+            if face.index in problems
+            else Outcome.of(face, "swapped")
+            for face in meant
+        ]
+        return Finished(result, outcomes)
+
+    async def _frame(self, code: Code, source: Embedding | None, options: Options) -> Finished:
+        job = SynthesisJob([FaceToRender(code, None, source)], options.output)
+        return Finished(await self.admission.synthesise(job))
 
 
 def _scaled(sources: Identities, options: Options) -> arithmetic.Terms:

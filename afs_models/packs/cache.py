@@ -60,7 +60,7 @@ class Wheel:
         command = [
             *(sys.executable, "-m", "pip", "download", self.requirement, "--dest", folder),
             *("--no-deps", "--only-binary=:all:", "--disable-pip-version-check"),
-            *("--platform=manylinux_2_28_x86_64", "--python-version=3.11"),
+            *("--platform=manylinux_2_28_x86_64", "--platform=manylinux2014_x86_64", "--python-version=3.11"),
         ]
         pip = subprocess.run(command, stdout=2, stderr=subprocess.PIPE, text=True)
         if pip.returncode:

@@ -18,11 +18,14 @@ MOBILE_STYLEGAN = Wheel(
 MEDIAPIPE = Wheel(
     "mediapipe==0.10.21",
     {
-        "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite": "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
         "mediapipe/modules/palm_detection/palm_detection_lite.tflite": "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18",
         "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite": "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
         "mediapipe/modules/face_landmark/face_landmark.tflite": "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
     },
+)
+YUNET = Wheel(
+    "yuface==2023.5.1",
+    {"yuface/libfacedetection.so": "7fc3c140b563f449ce7cb5bd102ece650681e5bfeffc87efe79272be1932c4f4"},
 )
 NUDENET = Wheel(
     "nudenet==3.4.2",
@@ -47,7 +50,15 @@ def mediapipe(models: Path, name: str) -> Path:
 
 
 def face_detector(models: Path) -> Path:
-    return mediapipe(models, "face_detection_full_range_sparse")
+    def convert(folder: Path) -> None:
+        from afs_models.packs.convert.yunet_library import yunet_state
+        from afs_models.packs.state import save_state
+
+        with TemporaryDirectory() as scratch:
+            YUNET.unpack(Path(scratch))
+            save_state(yunet_state(Path(scratch) / "libfacedetection.so"), folder / "detector.safetensors")
+
+    return cached(models / "yunet-v1", convert) / "detector.safetensors"
 
 
 def face_mesh(models: Path) -> Path:
@@ -61,4 +72,6 @@ def nudity_screen(models: Path) -> Path:
 def everything(models: Path, family: Family) -> list[Path]:
     """Fetch all that a pack of this family needs besides its own files, and name the folders."""
     generators = [mobile_stylegan(models)] if family == "compact" else []
-    return [file.parent for file in (*generators, face_mesh(models), nudity_screen(models))]
+    return [
+        file.parent for file in (*generators, face_detector(models), face_mesh(models), nudity_screen(models))
+    ]

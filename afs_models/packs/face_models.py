@@ -2,9 +2,14 @@
 
 from pathlib import Path
 
-from afs_models.faces.detect import FaceFinder
+import torch
+
+from afs_models.faces.detect import FaceDetector
+from afs_models.faces.find import FaceFinder
 from afs_models.faces.mesh import MeshFitter
+from afs_models.networks.yunet import YuNet
 from afs_models.packs import downloads
+from afs_models.packs.state import load_network
 from afs_models.safeguards.nudity import NudityScreen
 
 
@@ -13,7 +18,10 @@ def fitter(models: Path) -> MeshFitter:
 
 
 def finder(models: Path) -> FaceFinder:
-    return FaceFinder(downloads.face_detector(models), downloads.face_mesh(models))
+    """On the CPU, as it makes many small calls and reads each answer."""
+    network = load_network(YuNet, downloads.face_detector(models))
+    network.to(memory_format=torch.channels_last)
+    return FaceFinder(FaceDetector(network), fitter(models))
 
 
 def screen(models: Path) -> NudityScreen:

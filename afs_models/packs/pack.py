@@ -12,7 +12,7 @@ from afs_models.compositing.composite import FrameCompositor, MeshCompositor
 from afs_models.compositing.compositor import Compositor
 from afs_models.compositing.hands import HandFinder
 from afs_models.errors import InvalidInputError
-from afs_models.faces.detect import FaceFinder
+from afs_models.faces.find import FaceFinder
 from afs_models.faces.mesh import MeshFitter
 from afs_models.faces.recognise import Recogniser
 from afs_models.methods import Method

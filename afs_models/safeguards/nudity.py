@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from afs_models.errors import ModelError, NudityError
+from afs_models.faces.detection import Detection
 from afs_models.geometry.square import Pixels, Square
 
 SCREEN_INPUT_SIDE = 320
 THRESHOLD = 0.4
+BODY_SIDE, BODY_BELOW_FACE = 7, 2  # in heights of a face: a view from above the head to the knees
 REFUSED = (2, 3, 4, 6, 14)  # NudeNet's classes: bare buttocks, female breasts, genitals and anus
 
 
@@ -32,11 +34,24 @@ class NudityScreen:
             self._network.setInput(cv2.dnn.blobFromImage(view, 1 / 255))
             return float(self._network.forward()[0, 4:][list(classes)].max())  # after the boxes
 
-    def check(self, photo: Pixels, faces: list[Square]) -> None:
-        """Look at the whole photo, upright, and closer at the body of anyone who is small in it."""
-        quarters = round(np.angle(faces[0].axis) / (np.pi / 2)) if faces else 0
+    def check(self, photo: Pixels, faces: Sequence[Detection]) -> None:
+        """Look at the whole photo, upright, and closer at the body of everyone who is small in it."""
+        quarters = round(np.angle(faces[0].level) / (np.pi / 2)) if faces else 0
         whole = Square.around(photo).turned(1j**quarters)
-        bodies = [Square(face.centre + 1.5j * face.axis, 5 * face.axis) for face in faces]
-        for square in [whole, *(body for body in bodies if body.side < whole.side / 2)]:
+        for square in [whole, *_bodies(faces, smaller_than=whole.side / 2)]:
             if not self.score(square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)) < THRESHOLD:
                 raise NudityError("the photo appears to show nudity, which AFS does not process")
+
+
+def _bodies(faces: Sequence[Detection], smaller_than: float) -> list[Square]:
+    """People of about one size who stand close together share a view."""
+    views: list[Square] = []
+    for face in faces:
+        across = face.side * face.level
+        body = Square(face.centre + 1j * BODY_BELOW_FACE * across, BODY_SIDE * across)
+        shared = (
+            abs(v.centre - body.centre) < 0.2 * v.side and abs(v.axis - body.axis) < v.side / 2 for v in views
+        )
+        if body.side < smaller_than and not any(shared):
+            views.append(body)
+    return views

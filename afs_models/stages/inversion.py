@@ -1,20 +1,23 @@
-"""The inversion stage: locate the faces, choose, screen the photo, recognise and encode."""
+"""The inversion stage: find the faces, choose, screen the photo, recognise and encode."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from afs_models import limits
-from afs_models.errors import InvalidInputError, NoFaceError, naming
+from afs_models.errors import InvalidInputError, naming
 from afs_models.faces.choose import choose
-from afs_models.faces.detect import PRESENT, Detected
+from afs_models.faces.fits import FittedFace
+from afs_models.faces.neighbours import neighbours
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Square, box
 from afs_models.latent import EMBEDDING, Code, Latent
 from afs_models.packs import face_models
 from afs_models.packs.pack import Pack
 from afs_models.stages.encoding import ENCODER_INPUT_SIDE, Encoding, FaceToEncode
-from afs_models.stages.jobs import InversionJob, Inverted, InvertedFace
+from afs_models.stages.jobs import DetectedFace, InversionJob, Inverted, InvertedFace
 
 
 class Inversion:
@@ -24,46 +27,59 @@ class Inversion:
 
     def __call__(self, jobs: Sequence[InversionJob]) -> list[Inverted]:
         surveys = [self._survey(job) for job in jobs]
-        codes = self.encoding([face for chosen, _ in surveys for face in chosen.values()])
-        return [
-            Inverted([self._inverted(index, face, next(codes)) for index, face in chosen.items()], unclear)
-            for chosen, unclear in surveys
-        ]
+        codes = self.encoding([face for _, chosen in surveys for face in chosen.values()])
+        results = []
+        for job, (found, chosen) in zip(jobs, surveys, strict=True):
+            faces = [self._inverted(rank, face, next(codes), found) for rank, face in chosen.items()]
+            detected = [
+                DetectedFace(rank, box(f.detection.corners, job.photo.pixels.shape), f.detection, f.problem)
+                for rank, f in enumerate(found)
+            ]
+            results.append(Inverted(faces, detected))
+        return results
 
     def warm_up(self) -> None:
         photo = np.zeros((ENCODER_INPUT_SIDE, ENCODER_INPUT_SIDE, 3), np.uint8)
         mesh = np.random.default_rng(0).random((468, 3), np.float32) * ENCODER_INPUT_SIDE
+        self.finder.detector.glance(photo)
         next(self.encoding([FaceToEncode(photo, ffhq_square(mesh), mesh, np.ones(EMBEDDING, np.float32))]))
 
-    def _survey(self, job: InversionJob) -> tuple[dict[int, FaceToEncode], list[Square]]:
-        """The chosen faces by their rank, and the places of any that cannot be inverted."""
+    def _survey(self, job: InversionJob) -> tuple[list[FittedFace], dict[int, FaceToEncode]]:
+        """Every face that is found, and the chosen ones by their rank."""
         photo = job.photo.pixels
         with naming(job.photo.label):
-            detected = self._locate(job, photo)
-            meshes, unclear = detected.meshes, detected.unclear
-            if job.lenient:
-                unclear = unclear + [ffhq_square(mesh) for mesh in meshes[limits.FACES :]]
-                meshes = meshes[: limits.FACES]
-            if not meshes and not (job.lenient and unclear):
-                raise NoFaceError("no face was found")
-            ranks = choose(job.choice, len(meshes), lambda: self.recogniser.embed(photo, meshes))
-            chosen = [meshes[rank] for rank in ranks]
-            squares = [Square.around(photo) if job.aligned else ffhq_square(mesh) for mesh in chosen]
-            self.screen.check(photo, squares)
-        embeddings = self.recogniser.embed(photo, chosen) if job.embedding is None else [job.embedding]
-        faces = (FaceToEncode(photo, *face) for face in zip(squares, chosen, embeddings, strict=True))
-        return dict(zip(ranks, faces, strict=True)), unclear
+            found = self._find(job, photo)
+            ranks = self._choose(job, photo, found)
+            self.screen.check(photo, [face.detection for face in found])
+        meshes = [found[rank].mesh for rank in ranks]
+        squares = [Square.around(photo) if job.aligned else ffhq_square(mesh) for mesh in meshes]
+        embeddings = self.recogniser.embed(photo, meshes) if job.embedding is None else [job.embedding]
+        faces = (FaceToEncode(photo, *face) for face in zip(squares, meshes, embeddings, strict=True))
+        return found, dict(zip(ranks, faces, strict=True))
 
-    def _locate(self, job: InversionJob, photo: Pixels) -> Detected:
+    def _find(self, job: InversionJob, photo: Pixels) -> list[FittedFace]:
         if job.meshes is not None:
-            return Detected(list(job.meshes), [])
+            return [FittedFace.trusted(mesh) for mesh in job.meshes]
         if not job.aligned:
-            return self.finder.find(photo, every=job.choice is not None)
+            every = job.choice is not None or job.survey is not None
+            return self.finder.find(photo, every, job.threshold).faces
         if photo.shape[0] != photo.shape[1]:
             raise InvalidInputError("an aligned photo must be square")
-        mesh, logit = self.finder.fitter.fit_aligned(photo)
-        return Detected([] if self.pack.blueprint.encoder_reads_mesh and logit <= PRESENT else [mesh], [])
+        own, *others = self.finder.find_aligned(photo).faces
+        # A render whose identity is given is no photo to doubt, and e4e takes any crop as it is.
+        doubted = self.pack.blueprint.encoder_reads_mesh and job.embedding is None
+        return [own if doubted else replace(own, problem=None), *others]
 
-    def _inverted(self, index: int, face: FaceToEncode, code: Code) -> InvertedFace:
-        latent = Latent(code, self.pack.manifest.space, face.embedding)
-        return InvertedFace(index, box(face.mesh, face.photo.shape), face.square, face.mesh, latent)
+    def _choose(self, job: InversionJob, photo: Pixels, found: list[FittedFace]) -> list[int]:
+        if job.survey == "detect":
+            return []
+        if job.survey == "invert":
+            return [rank for rank, face in enumerate(found) if not face.problem][: limits.FACES]
+        return choose(job.choice, found[:1] if job.aligned else found, partial(self.recogniser.embed, photo))
+
+    def _inverted(self, rank: int, face: FaceToEncode, code: Code, found: list[FittedFace]) -> InvertedFace:
+        latent, place = (
+            Latent(code, self.pack.manifest.space, face.embedding),
+            box(face.mesh, face.photo.shape),
+        )
+        return InvertedFace(rank, place, face.square, face.mesh, latent, neighbours(found[rank], found))

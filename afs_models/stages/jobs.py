@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 
 from afs_models.arithmetic import Form
 from afs_models.faces.choose import Choice
+from afs_models.faces.detection import THRESHOLD, Detection
+from afs_models.faces.fits import Problem
 from afs_models.geometry.square import Box, Pixels, Points, Square
 from afs_models.latent import Code, Embedding, Latent
 from afs_models.media.encode import Format
 from afs_models.media.picture import Picture
 from afs_models.media.source import PhotoSource
-from afs_models.methods import Method
+from afs_models.methods import Hiding, Method
+from afs_models.safeguards.hiding import Shape
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,9 +25,19 @@ class InversionJob:
     photo: PhotoSource
     choice: Choice = None
     aligned: bool = False
-    lenient: bool = False  # report faces that cannot be inverted, rather than fail
+    # In place of a choice: list whatever faces there are, even none, and "invert" all that can be.
+    survey: Literal["detect", "invert"] | None = None
+    threshold: float = THRESHOLD
     meshes: Sequence[Points] | None = None  # from a tracker, in place of detection
     embedding: Embedding | None = None  # who the one chosen face is, in place of what the recogniser sees
+
+
+@dataclass(frozen=True, repr=False)
+class DetectedFace:
+    index: int  # its rank by size, from 0
+    box: Box
+    detection: Detection
+    problem: Problem | None  # why it cannot be swapped
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,11 +49,16 @@ class InvertedFace:
     latent: Latent
     others: Sequence[Points] = ()  # outlines of its neighbours, whose pixels a swap must not change
 
+    @property
+    def person(self) -> Embedding:
+        assert self.latent.embedding is not None, "inversion recognises every face"
+        return self.latent.embedding
+
 
 @dataclass(frozen=True)
 class Inverted:
     faces: list[InvertedFace]
-    unclear: list[Square]
+    detected: list[DetectedFace]  # chosen or not
 
 
 @dataclass(frozen=True)
@@ -83,7 +101,17 @@ class SynthesisJob:
     method: Method = "afs"
     landmarks: Points | None = None  # the caller's, for the published HiRes
     replace_eyes: bool = False
-    hidden: Sequence[Square] = ()  # faces to blur
+    hidden: Sequence[Shape] = ()
+    hiding: Hiding = "blur"
+
+
+@dataclass(frozen=True)
+class Pasting:
+    """How a render sits in the photo."""
+
+    replaced: float  # the matte's mean over the inner face
+    presence: float  # the mesh network's logit that the result is a face
+    drift: float  # of the result's mesh from the target's, in sides of its square
 
 
 @dataclass(frozen=True)
@@ -92,6 +120,7 @@ class RenderedFace:
     box: Box
     likeness: float | None  # to the source, where that is known
     latent: Latent  # with the embedding of the face as it shows in the result
+    pasting: Pasting | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +128,7 @@ class Synthesised:
     """Holds files or arrays, whichever the job's output asked for."""
 
     faces: list[RenderedFace]
-    blurred: Sequence[Box] = ()
+    blurred: Sequence[Box] = ()  # one for each shape that was hidden
     picture: Picture | None = None
     matte_png: bytes = b""
     pixels: Pixels | None = None

@@ -7,13 +7,15 @@ import numpy as np
 
 from afs_models.compositing.canvas import Canvas
 from afs_models.compositing.compositor import Site
-from afs_models.geometry.square import Pixels, Points, box
-from afs_models.latent import ROWS, WIDTH, Latent
+from afs_models.errors import naming
+from afs_models.latent import ROWS, WIDTH
 from afs_models.media.credentials import Credentials
 from afs_models.methods import Method
 from afs_models.packs.pack import Pack
 from afs_models.rendering.renderer import Render, Renderer, RenderRequest, Target
-from afs_models.stages.jobs import FaceToRender, RenderedFace, Synthesised, SynthesisJob
+from afs_models.safeguards.hiding import hide
+from afs_models.stages.jobs import FaceToRender, Synthesised, SynthesisJob
+from afs_models.stages.scoring import Scoring
 from afs_models.stages.writing import written
 
 
@@ -22,6 +24,7 @@ class Synthesis:
         self.pack, self.credentials = pack, credentials
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
         self.compositor = pack.compositor()
+        self.scoring = Scoring(self.recogniser, self.fitter, pack.manifest.space)
         self._renderers: dict[Method, Renderer] = {}
 
     def renderer(self, method: Method) -> Renderer:
@@ -54,7 +57,7 @@ class Synthesis:
         return [self.compositor.site(job.photo.pixels, target.square, target.mesh) for target in targets]
 
     def _framed(self, job: SynthesisJob, render: Render) -> Synthesised:
-        face = self._scored(replace(job.faces[0], code=render.code), render.frame, render.mesh, index=0)
+        face = self.scoring.framed(replace(job.faces[0], code=render.code), render.frame, render.mesh)
         return Synthesised([face], pixels=render.frame, matte=np.full(render.frame.shape[:2], 255, np.uint8))
 
     def _composited(self, job: SynthesisJob, sites: Sequence[Site], renders: Iterator[Render]) -> Synthesised:
@@ -66,16 +69,11 @@ class Synthesis:
             self.compositor.paste(
                 canvas, site, render.frame, render.mesh, others=others, replace_eyes=job.replace_eyes
             )
-            pasted.append((replace(face, code=render.code), site.mesh, face.target.index))
-        faces = [self._scored(face, canvas.pixels, mesh, index) for face, mesh, index in pasted]
-        blurred = [canvas.blur(square) for square in job.hidden]
+            pasted.append(replace(face, code=render.code))
+        faces = [self.scoring.pasted(face, canvas.pixels, canvas.matte) for face in pasted]
+        with naming(job.photo.label):
+            blurred = [hide(canvas.pixels, canvas.matte, shape, job.hiding) for shape in job.hidden]
         return Synthesised(faces, blurred, pixels=canvas.pixels, matte=canvas.matte)
-
-    def _scored(self, face: FaceToRender, picture: Pixels, mesh: Points, index: int) -> RenderedFace:
-        [embedding] = self.recogniser.embed(picture, [mesh])
-        likeness = None if face.source is None else self.recogniser.likeness(embedding, face.source)
-        latent = Latent(face.code, self.pack.manifest.space, embedding)
-        return RenderedFace(index, box(mesh, picture.shape), likeness, latent)
 
 
 def _requests(job: SynthesisJob, sites: Sequence[Site]) -> Iterator[RenderRequest]:

@@ -5,6 +5,7 @@ from .sdk.engine import Engine as Engine
 from .sdk.engine import Move as Move
 from .sdk.inputs import Pick as Pick
 from .sdk.local import load as load
+from .sdk.reports import Report as Report
 from .sdk.results import Latent as Latent
 from .sdk.results import Result as Result
 from .sdk.results import StoredFace as StoredFace

@@ -29,7 +29,7 @@ class Flaky(rpc.FaceSwapServiceServicer):
         for n in range(3):
             if n == 2 and self.failures:
                 context.abort_with_status(to_status(self.failures.pop()))
-            yield pb.ChainResponse(result=pb.Result(image=bytes([n])))
+            yield pb.ChainResponse(result=pb.Result(image=bytes([n]), format=pb.IMAGE_FORMAT_PNG))
 
 
 @contextmanager

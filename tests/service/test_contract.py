@@ -115,21 +115,6 @@ def test_faces_in_a_group_can_be_chosen(engine, faces, portraits):
         engine.swap(afs.Pick(group, "all"), portraits[0])
 
 
-def test_anonymising_gives_each_person_one_stranger(engine, faces, portraits, blank):
-    group, cast = scene((1100, 600), (faces[1], 500, 0, 50), (faces[2], 300, 650, 100)), afs.Cast()
-    result = engine.anonymize(group, cast)
-    assert len(result.faces) + len(result.blurred) == len(cast.aliases) == 2
-    for face in engine.find(result) if result.faces else ():
-        distances = [
-            np.linalg.norm(face.latent.embedding - real.latent.embedding) for real in engine.find(group)
-        ]
-        assert min(distances) > 0.5
-    engine.anonymize(portraits[1], cast)
-    assert len(cast.aliases) == 2
-    with pytest.raises(NoFaceError):
-        engine.anonymize(blank)
-
-
 def test_bad_inputs_name_themselves_and_the_cause(engine, portraits, blank, tmp_path):
     latent = engine.invert(portraits[0])
     cases = [

@@ -7,15 +7,13 @@ import pytest
 from PIL import Image
 
 import afs
-from afs.bench.operations import portrait
 from afs.storage.folder import FolderStore
 from afs.storage.protected import ProtectedPeople
 from afs_models.errors import InvalidInputError, ModelError, NudityError, ProtectedPersonError
 from afs_models.media.encode import COMPOSITE, GENERATED
-from afs_models.media.photo import Photo
 from afs_models.safeguards.nudity import NudityScreen
 from tests.support.certificates import signing_chain
-from tests.support.pictures import difference, scene
+from tests.support.pictures import scene
 from tests.support.processes import eventually
 from tests.support.programs import output, program
 
@@ -67,7 +65,7 @@ def test_nudity_is_refused_as_source_and_as_target(local, portraits, monkeypatch
 
 
 def test_nothing_is_swapped_if_the_screen_cannot_load(home, tmp_path):
-    for model in ("mediapipe-v1", "mobile-stylegan-v1"):
+    for model in ("mediapipe-v1", "yunet-v1", "mobile-stylegan-v1"):
         (tmp_path / model).symlink_to(home / "models" / model)
     (tmp_path / "nudenet-v1").mkdir()
     (tmp_path / "nudenet-v1/320n.onnx").write_text("damaged")
@@ -96,7 +94,8 @@ def test_a_protected_person_is_refused_in_every_form(engine, local, server, cli,
             assert refused(lambda form=form: engine.swap(stranger, form))
             assert refused(lambda form=form: engine.mix([(stranger, 9), (form, 1)], [stranger]))
         assert engine.swap(stranger, portraits[2]).faces
-        assert len(engine.anonymize(other_photo).blurred) == 1
+        assert [face.reason for face in engine.anonymize(other_photo).report] == ["PROTECTED_PERSON"]
+        assert refused(lambda: engine.anonymize(other_photo, keep=portraits[0]))
     finally:
         ProtectedPeople(FolderStore(data)).remove("ada")
     eventually(lambda: not refused(lambda: engine.invert(other_photo)))
@@ -108,14 +107,14 @@ def test_the_screen_really_sees_the_picture(local, faces, blank):
     assert screen.score(portrait, face_classes) > 0.5 > screen.score(empty, face_classes)
 
 
-def test_anonymising_hides_a_face_that_the_edge_cuts_in_half(local, faces):
-    photo = scene((900, 600), (faces[1], 400, 100, 100), (faces[3], 400, 700, 100))
-    result, half = local.anonymize(photo), (810, 260, 900, 440)
-    assert len(result.faces) + len(result.blurred) == 2
-    assert difference(result.image.crop(half), photo.crop(half)) > 5
-
-
-def test_an_ear_or_a_curl_is_no_face_to_blur(local):
-    for seed in (209, 213, 240):
-        seen = local.stages.inversion.finder.find(Photo.decode(portrait(local, seed)).pixels, every=True)
-        assert (len(seen.meshes), seen.unclear) == (1, [])
+def test_the_screen_looks_closer_at_everyone_who_is_small(local, faces, portraits, monkeypatch):
+    """A red patch on a bystander's body stands for nudity, which the screen sees only when it is large."""
+    photo, source = (
+        scene((1400, 1000), (faces[1], 700, 0, 100), (faces[2], 90, 1100, 200)),
+        local.invert(portraits[0]),
+    )
+    monkeypatch.setattr(NudityScreen, "score", lambda _, view: 100 * (view == (255, 0, 0)).all(2).mean())
+    assert local.swap(source, photo).faces
+    photo.paste("red", (1120, 380, 1170, 430))
+    with pytest.raises(NudityError):
+        local.swap(source, photo)

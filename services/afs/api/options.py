@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from google.protobuf.descriptor import EnumDescriptor
 from google.protobuf.message import Message
 
 from afs.api import wire
 from afs.v1 import face_swap_pb2 as pb
-from afs_models.errors import InvalidInputError
 
 RENAMED = {"matte": "return_matte", "composite": "skip_compositing"}
 NEGATED = {"composite"}  # as a proto's flag is false by default
@@ -35,10 +33,7 @@ def to_keywords(message: Message) -> dict[str, Any]:
 
 def _field_value(keyword: str, value: Any, field: Any) -> Any:
     if field.enum_type:
-        numbers = {name: number for number, name in _names(field.enum_type).items()}
-        if value not in numbers:
-            raise InvalidInputError(f"the {keyword} is one of {', '.join(numbers)}")
-        return numbers[value]
+        return wire.enum_number(field.enum_type, value, f"the {keyword}")
     if keyword == "landmarks":
         return wire.landmarks(value).ravel().tolist()
     return not value if keyword in NEGATED else value
@@ -46,15 +41,7 @@ def _field_value(keyword: str, value: Any, field: Any) -> Any:
 
 def _keyword_value(keyword: str, value: Any, field: Any) -> Any:
     if field.enum_type:
-        if value not in (names := _names(field.enum_type)):
-            raise InvalidInputError(f"the {keyword} is unknown")
-        return names[value]
+        return wire.enum_name(field.enum_type, value, f"the {keyword}")
     if keyword == "landmarks":
         return wire.landmarks(value)
     return not value if keyword in NEGATED else value
-
-
-def _names(enum: EnumDescriptor) -> dict[int, str]:
-    """IMAGE_FORMAT_PNG is "png"."""
-    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
-    return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values[1:]}

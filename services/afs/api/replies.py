@@ -5,29 +5,46 @@ from afs.storage.faces import FaceRecord
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.geometry.square import Box
 from afs_models.latent import Latent
-from afs_models.stages.jobs import Synthesised
-
-
-def _box(box: Box) -> pb.Box:
-    left, top, right, bottom = box
-    return pb.Box(left=left, top=top, right=right, bottom=bottom)
+from afs_models.operations.outcomes import Finished, Outcome
+from afs_models.stages.jobs import DetectedFace
 
 
 def face(index: int, box: Box, latent: Latent, likeness: float | None = None) -> pb.Face:
-    return pb.Face(index=index, box=_box(box), likeness=likeness, latent=wire.latent_message(latent))
+    return pb.Face(
+        index=index, box=wire.box_message(box), likeness=likeness, latent=wire.latent_message(latent)
+    )
 
 
-def result(synthesised: Synthesised) -> pb.Result:
-    picture = synthesised.picture
-    assert picture, "every operation that replies asks for a picture"
+def detection(face: DetectedFace) -> pb.Detection:
+    problem = face.problem.reason if face.problem else ""
+    return pb.Detection(
+        index=face.index, box=wire.box_message(face.box), score=face.detection.score, problem=problem
+    )
+
+
+def _outcome(outcome: Outcome) -> pb.FaceOutcome:
+    action = wire.enum_number(pb.Action.DESCRIPTOR, outcome.action, "an action")
+    return pb.FaceOutcome(
+        index=outcome.index,
+        box=wire.box_message(outcome.box),
+        score=outcome.score,
+        action=action,
+        reason=outcome.reason,
+    )
+
+
+def result(finished: Finished) -> pb.Result:
+    made, picture = finished.result, finished.result.picture
+    assert picture, "every operation that replies asks for a file"
     return pb.Result(
         image=picture.data,
-        format=wire.FORMATS[picture.format],
+        format=wire.enum_number(pb.ImageFormat.DESCRIPTOR, picture.format, "the format"),
         source_type=picture.source_type,
         signed=picture.signed,
-        faces=[face(f.index, f.box, f.latent, f.likeness) for f in synthesised.faces],
-        matte=synthesised.matte_png,
-        blurred=map(_box, synthesised.blurred),
+        faces=[face(f.index, f.box, f.latent, f.likeness) for f in made.faces],
+        matte=made.matte_png,
+        blurred=map(wire.box_message, made.blurred),
+        report=map(_outcome, finished.outcomes),
     )
 
 

@@ -15,10 +15,12 @@ from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
 from afs_models.arithmetic import Axes, Move, Part
 from afs_models.errors import InvalidInputError, naming
+from afs_models.faces.detection import THRESHOLD
 from afs_models.latent import RECOGNISER_NAME, Latent
 from afs_models.media.source import PhotoFile
 from afs_models.operations.admission import Input, LatentInput, PhotoInput
-from afs_models.operations.anonymize import Alias, anonymize
+from afs_models.operations.anonymize import Policy, anonymize
+from afs_models.operations.disguises import Alias
 from afs_models.operations.options import Options
 from afs_models.operations.pipeline import Pipeline, Weighted
 from afs_models.stages.jobs import Sample
@@ -73,7 +75,8 @@ class Service:
 
     async def Edit(self, request: pb.EditRequest) -> pb.EditResponse:
         moves = [
-            Move(_named(wire.PART_NAMES, m.part, "a move's part"), m.index, m.sigmas) for m in request.moves
+            Move(wire.enum_name(pb.Part.DESCRIPTOR, m.part, "a move's part"), m.index, m.sigmas)
+            for m in request.moves
         ]
         result = await self.pipeline.edit(await self._input(request.input), moves, _options(request.options))
         return pb.EditResponse(result=replies.result(result))
@@ -81,6 +84,11 @@ class Service:
     async def Invert(self, request: pb.InvertRequest) -> pb.InvertResponse:
         faces = await self.pipeline.invert(await self._photo(request.input), request.aligned)
         return pb.InvertResponse(faces=[replies.face(f.index, f.box, f.latent) for f in faces])
+
+    async def Detect(self, request: pb.DetectRequest) -> pb.DetectResponse:
+        photo = (await self._photo(request.input)).photo
+        faces = await self.pipeline.detect(photo, _optional(request, "threshold", THRESHOLD))
+        return pb.DetectResponse(faces=map(replies.detection, faces))
 
     async def Sample(self, request: pb.SampleRequest) -> pb.SampleResponse:
         sample = Sample(request.seed, _optional(request, "truncation", Sample.truncation))
@@ -93,8 +101,10 @@ class Service:
             Alias(wire.embedding(a.person, a.recogniser, "an alias's person"), a.seed)
             for a in request.aliases
         ]
-        photo = (await self._photo(request.input)).photo
-        result, new = await anonymize(self.pipeline.admission, photo, known, _options(request.options))
+        photo, policy = (await self._photo(request.input)).photo, await self._policy(request)
+        result, new = await anonymize(
+            self.pipeline.admission, photo, known, policy, _options(request.options)
+        )
         aliases = [
             pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed, recogniser=RECOGNISER_NAME)
             for alias in new
@@ -104,7 +114,9 @@ class Service:
     async def ListDirections(self, request: pb.ListDirectionsRequest) -> pb.ListDirectionsResponse:
         return pb.ListDirectionsResponse(
             directions=[
-                pb.Direction(part=wire.PARTS[part], index=index, share=share)
+                pb.Direction(
+                    part=wire.enum_number(pb.Part.DESCRIPTOR, part, "a part"), index=index, share=share
+                )
                 for part, axes in self.axes.items()
                 for index, share in enumerate(axes.shares)
             ]
@@ -133,6 +145,15 @@ class Service:
     async def DeleteFace(self, request: pb.DeleteFaceRequest) -> pb.DeleteFaceResponse:
         await self.blocking(partial(self.faces.delete, self.tenant, request.id))
         return pb.DeleteFaceResponse()
+
+    async def _policy(self, request: pb.AnonymizeRequest) -> Policy:
+        limits.at_most(len(request.keep), limits.TERMS, "people to keep")
+        return Policy(
+            wire.enum_name(pb.Mode.DESCRIPTOR, request.mode or pb.MODE_SWAP, "the mode"),
+            [await self._input(face, f"keep {n + 1}") for n, face in enumerate(request.keep)],
+            list(map(wire.box_of, request.boxes)),
+            _optional(request, "threshold", THRESHOLD),
+        )
 
     async def _weighted(self, messages: Sequence[pb.WeightedInput], role: str) -> Weighted:
         limits.at_most(len(messages), limits.TERMS, f"{role} inputs")
@@ -166,6 +187,8 @@ def _photo_input(message: pb.Input, label: str) -> PhotoInput:
     match message.WhichOneof("choice"):
         case "face_index":
             return PhotoInput(file, message.face_index)
+        case "face_box":
+            return PhotoInput(file, wire.box_of(message.face_box))
         case "reference":
             return PhotoInput(file, PhotoFile(message.reference, f"the reference for {label}"))
     return PhotoInput(file, "all" if message.all_faces else None)
@@ -173,12 +196,6 @@ def _photo_input(message: pb.Input, label: str) -> PhotoInput:
 
 def _optional(message: Any, field: str, default: float) -> float:
     return getattr(message, field) if message.HasField(field) else default
-
-
-def _named(names: dict[Any, T], number: int, what: str) -> T:
-    if number not in names:
-        raise InvalidInputError(f"{what} is missing or unknown")
-    return names[number]
 
 
 def _options(message: pb.Options) -> Options:

@@ -1,25 +1,49 @@
 """Values that cross the API in both directions, as protobuf messages and back."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+from google.protobuf.descriptor import EnumDescriptor
 from numpy.typing import ArrayLike, NDArray
 
 from afs.v1 import face_swap_pb2 as pb
-from afs_models.arithmetic import Part
 from afs_models.errors import InvalidInputError
 from afs_models.latent import EMBEDDING, RECOGNISER_NAME, ROWS, WIDTH, Embedding, Latent, check_recogniser
-from afs_models.media.encode import Format
 from afs_models.methods import POINTS
 
-FORMATS: dict[Format | None, pb.ImageFormat] = {
-    None: pb.IMAGE_FORMAT_UNSPECIFIED,
-    "png": pb.IMAGE_FORMAT_PNG,
-    "jpeg": pb.IMAGE_FORMAT_JPEG,
-    "webp": pb.IMAGE_FORMAT_WEBP,
-    "tiff": pb.IMAGE_FORMAT_TIFF,
-}
-PARTS: dict[Part, pb.Part] = {"identity": pb.PART_IDENTITY, "style": pb.PART_STYLE}
-FORMAT_NAMES = {number: name for name, number in FORMATS.items()}
-PART_NAMES = {number: name for name, number in PARTS.items()}
+
+def _enum_names(enum: EnumDescriptor) -> dict[int, str]:
+    """IMAGE_FORMAT_PNG is "png"."""
+    unspecified, *values = enum.values
+    return {
+        v.number: v.name.removeprefix(unspecified.name.removesuffix("UNSPECIFIED")).lower() for v in values
+    }
+
+
+def enum_number(enum: EnumDescriptor, name: str, what: str) -> Any:
+    numbers = {name: number for number, name in _enum_names(enum).items()}
+    if name not in numbers:
+        raise InvalidInputError(f"{what} is one of {', '.join(numbers)}")
+    return numbers[name]
+
+
+def enum_name(enum: EnumDescriptor, number: int, what: str) -> Any:
+    if number not in (names := _enum_names(enum)):
+        raise InvalidInputError(f"{what} is missing or unknown")
+    return names[number]
+
+
+def box_message(box: Sequence[int]) -> pb.Box:
+    try:
+        left, top, right, bottom = box
+        return pb.Box(left=left, top=top, right=right, bottom=bottom)
+    except (TypeError, ValueError):
+        raise InvalidInputError("a box is four whole numbers from 0: left, top, right and bottom") from None
+
+
+def box_of(message: pb.Box) -> tuple[int, int, int, int]:
+    return message.left, message.top, message.right, message.bottom
 
 
 def to_bytes(values: NDArray[np.float32] | None) -> bytes:

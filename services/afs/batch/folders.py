@@ -50,9 +50,9 @@ class FolderRun:
             named = named.with_name(f"{named.name}.png")
         return self.output / named.relative_to(self.folder)
 
-    def run(self, work: Callable[[Path, Format], Result], jobs: int) -> Outcome:
+    def run(self, work: Callable[[Path, Format], Result], jobs: int, afresh: bool = False) -> Outcome:
         write_whole(self.output / STAMP, self.digest)
-        waiting = [photo for photo in self.photos if not self._is_done(photo)]
+        waiting = [photo for photo in self.photos if afresh or not self._is_done(photo)]
 
         def attempt(photo: Path) -> str | None:
             path = self.destination(photo)

@@ -1,4 +1,4 @@
-"""Commands that change photos, one at a time or by the folder."""
+"""The command that swaps faces, in one photo or by the folder."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,16 +9,13 @@ from afs.cli import options as o
 from afs_models.errors import InvalidInputError
 
 app = o.group()
-Into = Annotated[
-    Path, Option("--output", "-o", help="A .png, .jpg, .webp or .tiff file; for a folder, a folder.")
-]
 
 
 @app.command()
 def swap(
     source: o.FaceArgument,
     target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos.")],
-    output: Into,
+    output: o.Into,
     face: Annotated[
         str | None, Option(help="The target's face: a rank by size from 0, a photo of them, or all.")
     ] = None,
@@ -41,12 +38,15 @@ def swap(
     data: o.Data = None,
 ) -> None:
     """Put SOURCE's identity on TARGET."""
+    from tqdm import tqdm
+
     from afs.batch import folders
     from afs.sdk import sheets
     from afs.sdk.engine import OptionKeywords
     from afs.sdk.inputs import Pick, message, read_landmarks
+    from afs.sdk.results import Result
     from afs_models.files import write_whole
-    from afs_models.media.encode import format_of
+    from afs_models.media.encode import Format, format_of
 
     settings = OptionKeywords(
         aligned=aligned,
@@ -64,12 +64,14 @@ def swap(
         engine = o.open_engine(server, pack, data)
         latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
         work = folders.FolderRun(Path(target), output, [given.SerializeToString(), face, settings, pack])
-        folders.report(
-            work.run(
-                lambda path, format: engine.swap(latent, path, face=which, **settings | {"format": format}),
-                jobs,
-            )
-        )
+
+        def swapped(path: Path, format: Format) -> Result:
+            result = engine.swap(latent, path, face=which, **settings | {"format": format})
+            for line in sheets.not_swapped(result, path):
+                tqdm.write(line)
+            return result
+
+        folders.report(work.run(swapped, jobs))
         return
 
     o.check_outputs([output, matte, sheet], [source, target, face, source_face], overwrite)
@@ -84,35 +86,5 @@ def swap(
         sheets.save(engine, [[("source", source), ("target", target), ("swap", result)]], sheet)
     if matte:
         write_whole(matte, result.matte_png)
-    result.save(output)
-    sheets.describe(result, output)
-
-
-@app.command()
-def anonymize(
-    photo: Annotated[Path, Argument(help="A photo, or a folder of photos.")],
-    output: Into,
-    overwrite: o.Overwrite = False,
-    server: o.Server = None,
-    pack: o.PackName = None,
-    data: o.Data = None,
-) -> None:
-    """Replace every face with one that does not exist."""
-    from afs.batch import folders
-    from afs.sdk import sheets
-    from afs.sdk.engine import Cast
-    from afs_models.media.encode import format_of
-
-    if photo.is_dir():
-        work, engine, cast = (
-            folders.FolderRun(photo, output, ["anonymize"]),
-            o.open_engine(server, pack, data),
-            Cast(),
-        )
-        folders.report(work.run(lambda path, format: engine.anonymize(path, cast, format=format), jobs=1))
-        return
-    o.check_outputs([output], [photo], overwrite)
-    format = format_of(output)
-    result = o.open_engine(server, pack, data).anonymize(photo, format=format)
     result.save(output)
     sheets.describe(result, output)

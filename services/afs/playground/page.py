@@ -145,7 +145,7 @@ class Playground:
     @plainly
     def swap(self, source: Chosen | None, target: Chosen | None, method: Method) -> tuple[str, str]:
         who, where = _given(source, "source"), _given(target, "target")
-        result = self.engine.swap(who.face, where.photo, face=where.index, format="png", method=method)
+        result = self.engine.swap(who.face, where.photo, face=where.face, format="png", method=method)
         return self.file(result), f"Likeness to the source: **{result.faces[0].likeness:.2f}**"
 
     @plainly

@@ -4,7 +4,7 @@ import copy
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Self, TypedDict, Unpack
@@ -15,13 +15,14 @@ from afs.api import wire
 from afs.api.options import to_message
 from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
-from afs.sdk.results import Decomposition, Direction, Face, Result, StoredFace
+from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.arithmetic import Move
+from afs_models.errors import AfsError
 from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
-from afs_models.methods import Method
+from afs_models.methods import Method, Mode
 
 
 class OptionKeywords(TypedDict, total=False):
@@ -108,8 +109,12 @@ class Engine(ABC):
     def edit(self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[OptionKeywords]) -> Result:
         """Move along `directions`, as in `edit(face, [Move("style", 0, 1.5)])`."""
         steps = [
-            pb.Move(part=wire.PARTS.get(m.part), index=inputs.whole(m.index, "a direction"), sigmas=m.sigmas)
-            for m in moves
+            pb.Move(
+                part=wire.enum_number(pb.Part.DESCRIPTOR, move.part, "a move's part"),
+                index=inputs.whole(move.index, "a direction"),
+                sigmas=move.sigmas,
+            )
+            for move in moves
         ]
         request = pb.EditRequest(
             input=inputs.message(face, "input"), moves=steps, options=self._options(**options)
@@ -118,10 +123,17 @@ class Engine(ABC):
 
     def directions(self) -> list[Direction]:
         found = self._call("ListDirections", pb.ListDirectionsRequest()).directions
-        return [Direction(wire.PART_NAMES[d.part], d.index, d.share) for d in found]
+        return [
+            Direction(wire.enum_name(pb.Part.DESCRIPTOR, d.part, "a part"), d.index, d.share) for d in found
+        ]
+
+    def detect(self, photo: PhotoLike, *, threshold: float | None = None) -> list[Detection]:
+        """Every face, largest first, and `[]` for none. Each serves as `face=` for the same photo."""
+        request = pb.DetectRequest(input=inputs.message(photo, "photo"), threshold=threshold)
+        return [Detection.of(face) for face in self._call("Detect", request).faces]
 
     def find(self, photo: PhotoLike, *, face: Choice = "all", aligned: bool = False) -> list[Face]:
-        """The faces in a photo, largest first, each with its box and latent."""
+        """The faces that can be swapped, largest first, each with its box and latent."""
         request = pb.InvertRequest(input=inputs.message(photo, "photo", face), aligned=aligned)
         return [Face.of(found) for found in self._call("Invert", request).faces]
 
@@ -136,15 +148,36 @@ class Engine(ABC):
         return self._result(self._call("Sample", request).result)
 
     def anonymize(
-        self, photo: PhotoLike, cast: Cast | None = None, **options: Unpack[OptionKeywords]
+        self,
+        photo: PhotoLike,
+        cast: Cast | None = None,
+        *,
+        mode: Mode = "swap",
+        keep: FaceLike | Iterable[FaceLike] = (),
+        boxes: Iterable[Sequence[int]] = (),
+        threshold: float | None = None,
+        **options: Unpack[OptionKeywords],
     ) -> Result:
-        """Replace every face. With one `Cast` for many photos, each person keeps one new identity."""
-        cast, face = cast or Cast(), inputs.message(photo, "photo")
+        """Replace or hide every face but those of the people to `keep`, and hide `boxes` too.
+
+        With one `Cast` for many photos, each person keeps one new identity.
+        """
+        request = pb.AnonymizeRequest(
+            input=inputs.message(photo, "photo"),
+            options=self._options(**options),
+            mode=wire.enum_number(pb.Mode.DESCRIPTOR, mode, "the mode"),
+            keep=[term.input for term in inputs.weighted(keep, "keep")],
+            boxes=map(wire.box_message, boxes),
+            threshold=threshold,
+        )
+        cast = cast or Cast()
         with cast.lock:
-            request = pb.AnonymizeRequest(input=face, aliases=cast.aliases, options=self._options(**options))
+            request.aliases.extend(cast.aliases)
             response = self._call("Anonymize", request)
             # Copies, because a part of a message would keep its whole picture alive.
             cast.aliases += map(copy.deepcopy, response.new_aliases)
+        if not response.result.report and (mode != "swap" or request.keep or request.boxes or threshold):
+            raise AfsError("the server is too old to take a mode, keep, boxes or threshold; upgrade it")
         return self._result(response.result)
 
     def create_face(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from afs.api import wire
-from afs.sdk.results import Face, Result, StoredFace
+from afs.sdk.results import Detection, Face, Result, StoredFace
 from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
 from afs_models.errors import InvalidInputError, naming
@@ -22,12 +22,12 @@ from afs_models.media.photo import Photo, readable
 STORED = "face:"  # before an id, where a path could stand
 
 PhotoLike: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Result
-Choice: TypeAlias = int | Literal["all"] | PhotoLike | None
+Choice: TypeAlias = int | Literal["all"] | Detection | Face | PhotoLike | None
 
 
 @dataclass(frozen=True)
 class Pick:
-    """A face in a photo of several: by rank in size from 0, by a photo of the person, or "all"."""
+    """A face in a photo of several: by rank in size from 0, as `detect` gave it, by a photo of them, or "all"."""
 
     photo: PhotoLike
     face: Choice
@@ -49,6 +49,8 @@ def message(face: FaceLike, role: str, choice: Choice = None) -> pb.Input:
             raise InvalidInputError("a face can be chosen only in a photo")
     if isinstance(choice, int | np.integer):
         result.face_index = whole(int(choice), "a face's index")
+    elif isinstance(choice, Detection | Face):
+        result.face_box.CopyFrom(wire.box_message(choice.box))
     elif choice == "all":
         result.all_faces = True
     elif choice is not None:

@@ -20,6 +20,7 @@ from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format, format_of
 from afs_models.media.photo import Photo, readable
 from afs_models.media.picture import Picture
+from afs_models.methods import Action
 
 
 class Box(NamedTuple):
@@ -30,7 +31,38 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, message: pb.Box) -> "Box":
-        return cls(message.left, message.top, message.right, message.bottom)
+        return cls(*wire.box_of(message))
+
+
+@dataclass(frozen=True)
+class Detection:
+    """`index` is its rank by size, from 0. `problem` is why it cannot be swapped, or else empty."""
+
+    index: int
+    box: Box
+    score: float
+    problem: str
+
+    @classmethod
+    def of(cls, message: pb.Detection) -> "Detection":
+        return cls(message.index, Box.of(message.box), round(message.score, 3), message.problem)
+
+
+@dataclass(frozen=True)
+class FaceOutcome:
+    """What became of a face. A box that the caller asked to hide has no `index` and no `score`."""
+
+    index: int | None
+    box: Box
+    score: float | None
+    action: Action
+    reason: str  # why it could not be swapped
+
+    @classmethod
+    def of(cls, message: pb.FaceOutcome) -> "FaceOutcome":
+        index, score = (message.index, round(message.score, 3)) if message.HasField("index") else (None, None)
+        action = wire.enum_name(pb.Action.DESCRIPTOR, message.action, "an action")
+        return cls(index, Box.of(message.box), score, action, message.reason)
 
 
 @dataclass(frozen=True)
@@ -49,12 +81,14 @@ class Face:
 
 
 class Result:
-    """A picture, as the file `data` in `format`, and the faces drawn in it."""
+    """A picture, as the file `data` in `format`, the faces drawn in it, and a `report` on each face."""
 
     def __init__(self, message: pb.Result, credentials: Credentials | None = None) -> None:
-        self.data, self.format = message.image, wire.FORMAT_NAMES[message.format]
+        self.data = message.image
+        self.format: Format = wire.enum_name(pb.ImageFormat.DESCRIPTOR, message.format, "the format")
         self.faces = [Face.of(face) for face in message.faces]
         self.blurred = [Box.of(box) for box in message.blurred]
+        self.report = [FaceOutcome.of(outcome) for outcome in message.report]
         self.source_type, self.signed = message.source_type, message.signed
         self.matte_png, self._credentials = message.matte, credentials
 
@@ -74,7 +108,7 @@ class Result:
     def latent(self) -> Latent:
         """That of the largest face."""
         if not self.faces:
-            raise NoFaceError("every face was blurred, so the result has no latent")
+            raise NoFaceError("no face was swapped, so the result has no latent")
         return self.faces[0].latent
 
     def encoded(self, format: Format) -> bytes:

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from afs.sdk.engine import Engine
 from afs.sdk.inputs import FaceLike, message
-from afs.sdk.results import Result
+from afs.sdk.results import Detection, Result
 from afs_models.files import write_whole
 from afs_models.media.encode import COMPOSITE, format_of
 from afs_models.media.photo import Photo
@@ -27,7 +27,7 @@ def picture(engine: Engine, face: FaceLike) -> Image.Image:
 
 
 def save(engine: Engine, rows: Sequence[Row], path: Path, cell: int = 256) -> None:
-    format, band = format_of(path), cell // 10
+    band = cell // 10
     sheet = Image.new("RGB", (cell * max(map(len, rows)), (cell + band) * len(rows)), "white")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(band * 0.6)
     for y, row in enumerate(rows):
@@ -37,12 +37,38 @@ def save(engine: Engine, rows: Sequence[Row], path: Path, cell: int = 256) -> No
                 pen.text((left + cell / 2, top + band / 2), item[0], "black", font, anchor="mm")
                 small = ImageOps.pad(picture(engine, item[1]).convert("RGB"), (cell, cell), color="white")
                 sheet.paste(small, (left, top + band))
-    write_whole(path, Picture.of(Photo(np.asarray(sheet)), format, COMPOSITE, engine.credentials).data)
+    _write(engine, sheet, path)
+
+
+def save_boxes(engine: Engine, photo: FaceLike, faces: Sequence[Detection], path: Path) -> None:
+    """The photo, with green on each face that can be swapped and red on the others."""
+    sheet = picture(engine, photo).convert("RGB")
+    line = max(max(sheet.size) // 500, 1)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(max(9 * line, 12))
+    for face in faces:
+        colour, corner = "red" if face.problem else "lime", (face.box.left, face.box.bottom)
+        pen.rectangle(face.box, outline=colour, width=line)
+        pen.text(corner, str(face.index), colour, font, stroke_width=line, stroke_fill="black")
+    _write(engine, sheet, path)
+
+
+def _write(engine: Engine, sheet: Image.Image, path: Path) -> None:
+    marked = Picture.of(Photo(np.asarray(sheet)), format_of(path), COMPOSITE, engine.credentials)
+    write_whole(path, marked.data)
 
 
 def describe(result: Result, path: Path) -> None:
     for face in result.faces:
         likeness = "" if face.likeness is None else f", likeness {face.likeness:.2f}"
         print(f"{path}: face {face.index} at {tuple(face.box)}{likeness}")
-    for box in result.blurred:
-        print(f"{path}: blurred {tuple(box)}")
+    for line in not_swapped(result, path):
+        print(line)
+
+
+def not_swapped(result: Result, path: Path) -> list[str]:
+    return [
+        f"{path}: {'box' if face.index is None else f'face {face.index}'} at {tuple(face.box)} {face.action}"
+        + (face.reason and f" ({face.reason})")
+        for face in result.report
+        if face.action != "swapped"
+    ]

@@ -25,11 +25,27 @@ class Method(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     METHOD_AFS: _ClassVar[Method]
     METHOD_HIRES: _ClassVar[Method]
 
+class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ACTION_UNSPECIFIED: _ClassVar[Action]
+    ACTION_SWAPPED: _ClassVar[Action]
+    ACTION_HIDDEN: _ClassVar[Action]
+    ACTION_KEPT: _ClassVar[Action]
+    ACTION_SKIPPED: _ClassVar[Action]
+
 class Part(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     PART_UNSPECIFIED: _ClassVar[Part]
     PART_IDENTITY: _ClassVar[Part]
     PART_STYLE: _ClassVar[Part]
+
+class Mode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MODE_UNSPECIFIED: _ClassVar[Mode]
+    MODE_SWAP: _ClassVar[Mode]
+    MODE_BLUR: _ClassVar[Mode]
+    MODE_PIXELATE: _ClassVar[Mode]
+    MODE_SOLID: _ClassVar[Mode]
 IMAGE_FORMAT_UNSPECIFIED: ImageFormat
 IMAGE_FORMAT_PNG: ImageFormat
 IMAGE_FORMAT_JPEG: ImageFormat
@@ -38,9 +54,19 @@ IMAGE_FORMAT_TIFF: ImageFormat
 METHOD_UNSPECIFIED: Method
 METHOD_AFS: Method
 METHOD_HIRES: Method
+ACTION_UNSPECIFIED: Action
+ACTION_SWAPPED: Action
+ACTION_HIDDEN: Action
+ACTION_KEPT: Action
+ACTION_SKIPPED: Action
 PART_UNSPECIFIED: Part
 PART_IDENTITY: Part
 PART_STYLE: Part
+MODE_UNSPECIFIED: Mode
+MODE_SWAP: Mode
+MODE_BLUR: Mode
+MODE_PIXELATE: Mode
+MODE_SOLID: Mode
 
 class Latent(_message.Message):
     __slots__ = ("code", "space", "embedding", "recogniser")
@@ -55,13 +81,14 @@ class Latent(_message.Message):
     def __init__(self, code: _Optional[bytes] = ..., space: _Optional[str] = ..., embedding: _Optional[bytes] = ..., recogniser: _Optional[str] = ...) -> None: ...
 
 class Input(_message.Message):
-    __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "label")
+    __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "face_box", "label")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     LATENT_FIELD_NUMBER: _ClassVar[int]
     FACE_ID_FIELD_NUMBER: _ClassVar[int]
     FACE_INDEX_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     ALL_FACES_FIELD_NUMBER: _ClassVar[int]
+    FACE_BOX_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     image: bytes
     latent: Latent
@@ -69,8 +96,9 @@ class Input(_message.Message):
     face_index: int
     reference: bytes
     all_faces: bool
+    face_box: Box
     label: str
-    def __init__(self, image: _Optional[bytes] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., face_id: _Optional[str] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., all_faces: _Optional[bool] = ..., label: _Optional[str] = ...) -> None: ...
+    def __init__(self, image: _Optional[bytes] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., face_id: _Optional[str] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., all_faces: _Optional[bool] = ..., face_box: _Optional[_Union[Box, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
 
 class WeightedInput(_message.Message):
     __slots__ = ("input", "weight")
@@ -124,8 +152,22 @@ class Face(_message.Message):
     latent: Latent
     def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., likeness: _Optional[float] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ...) -> None: ...
 
+class FaceOutcome(_message.Message):
+    __slots__ = ("index", "box", "score", "action", "reason")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    box: Box
+    score: float
+    action: Action
+    reason: str
+    def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., action: _Optional[_Union[Action, str]] = ..., reason: _Optional[str] = ...) -> None: ...
+
 class Result(_message.Message):
-    __slots__ = ("image", "format", "faces", "matte", "source_type", "signed", "blurred")
+    __slots__ = ("image", "format", "faces", "matte", "source_type", "signed", "blurred", "report")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +175,7 @@ class Result(_message.Message):
     SOURCE_TYPE_FIELD_NUMBER: _ClassVar[int]
     SIGNED_FIELD_NUMBER: _ClassVar[int]
     BLURRED_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
     image: bytes
     format: ImageFormat
     faces: _containers.RepeatedCompositeFieldContainer[Face]
@@ -140,7 +183,8 @@ class Result(_message.Message):
     source_type: str
     signed: bool
     blurred: _containers.RepeatedCompositeFieldContainer[Box]
-    def __init__(self, image: _Optional[bytes] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., matte: _Optional[bytes] = ..., source_type: _Optional[str] = ..., signed: _Optional[bool] = ..., blurred: _Optional[_Iterable[_Union[Box, _Mapping]]] = ...) -> None: ...
+    report: _containers.RepeatedCompositeFieldContainer[FaceOutcome]
+    def __init__(self, image: _Optional[bytes] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., matte: _Optional[bytes] = ..., source_type: _Optional[str] = ..., signed: _Optional[bool] = ..., blurred: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., report: _Optional[_Iterable[_Union[FaceOutcome, _Mapping]]] = ...) -> None: ...
 
 class SwapRequest(_message.Message):
     __slots__ = ("source", "target", "options")
@@ -248,6 +292,32 @@ class InvertResponse(_message.Message):
     faces: _containers.RepeatedCompositeFieldContainer[Face]
     def __init__(self, faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ...) -> None: ...
 
+class DetectRequest(_message.Message):
+    __slots__ = ("input", "threshold")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    input: Input
+    threshold: float
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., threshold: _Optional[float] = ...) -> None: ...
+
+class Detection(_message.Message):
+    __slots__ = ("index", "box", "score", "problem")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    BOX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    box: Box
+    score: float
+    problem: str
+    def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., problem: _Optional[str] = ...) -> None: ...
+
+class DetectResponse(_message.Message):
+    __slots__ = ("faces",)
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    faces: _containers.RepeatedCompositeFieldContainer[Detection]
+    def __init__(self, faces: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ...) -> None: ...
+
 class SampleRequest(_message.Message):
     __slots__ = ("seed", "truncation", "options")
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -275,14 +345,22 @@ class Alias(_message.Message):
     def __init__(self, person: _Optional[bytes] = ..., seed: _Optional[int] = ..., recogniser: _Optional[str] = ...) -> None: ...
 
 class AnonymizeRequest(_message.Message):
-    __slots__ = ("input", "aliases", "options")
+    __slots__ = ("input", "aliases", "options", "mode", "keep", "boxes", "threshold")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     ALIASES_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     input: Input
     aliases: _containers.RepeatedCompositeFieldContainer[Alias]
     options: Options
-    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+    mode: Mode
+    keep: _containers.RepeatedCompositeFieldContainer[Input]
+    boxes: _containers.RepeatedCompositeFieldContainer[Box]
+    threshold: float
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ..., mode: _Optional[_Union[Mode, str]] = ..., keep: _Optional[_Iterable[_Union[Input, _Mapping]]] = ..., boxes: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., threshold: _Optional[float] = ...) -> None: ...
 
 class AnonymizeResponse(_message.Message):
     __slots__ = ("result", "new_aliases")

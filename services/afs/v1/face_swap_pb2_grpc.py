@@ -68,6 +68,11 @@ class FaceSwapServiceStub:
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.InvertRequest.SerializeToString,
                 response_deserializer=afs_dot_v1_dot_face__swap__pb2.InvertResponse.FromString,
                 _registered_method=True)
+        self.Detect = channel.unary_unary(
+                '/afs.v1.FaceSwapService/Detect',
+                request_serializer=afs_dot_v1_dot_face__swap__pb2.DetectRequest.SerializeToString,
+                response_deserializer=afs_dot_v1_dot_face__swap__pb2.DetectResponse.FromString,
+                _registered_method=True)
         self.Sample = channel.unary_unary(
                 '/afs.v1.FaceSwapService/Sample',
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.SampleRequest.SerializeToString,
@@ -148,7 +153,14 @@ class FaceSwapServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Invert(self, request, context):
-        """Finds faces in a photo, with a latent for each.
+        """Finds the faces in a photo that can be swapped, with a latent for each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Detect(self, request, context):
+        """Lists the faces in a photo, largest first. A photo with none gives an empty list.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -162,7 +174,7 @@ class FaceSwapServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Anonymize(self, request, context):
-        """Replaces every face in a photo with one that does not exist.
+        """Replaces every face in a photo with one that does not exist, or hides it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -232,6 +244,11 @@ def add_FaceSwapServiceServicer_to_server(servicer, server):
                     servicer.Invert,
                     request_deserializer=afs_dot_v1_dot_face__swap__pb2.InvertRequest.FromString,
                     response_serializer=afs_dot_v1_dot_face__swap__pb2.InvertResponse.SerializeToString,
+            ),
+            'Detect': grpc.unary_unary_rpc_method_handler(
+                    servicer.Detect,
+                    request_deserializer=afs_dot_v1_dot_face__swap__pb2.DetectRequest.FromString,
+                    response_serializer=afs_dot_v1_dot_face__swap__pb2.DetectResponse.SerializeToString,
             ),
             'Sample': grpc.unary_unary_rpc_method_handler(
                     servicer.Sample,
@@ -435,6 +452,33 @@ class FaceSwapService:
             '/afs.v1.FaceSwapService/Invert',
             afs_dot_v1_dot_face__swap__pb2.InvertRequest.SerializeToString,
             afs_dot_v1_dot_face__swap__pb2.InvertResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Detect(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/afs.v1.FaceSwapService/Detect',
+            afs_dot_v1_dot_face__swap__pb2.DetectRequest.SerializeToString,
+            afs_dot_v1_dot_face__swap__pb2.DetectResponse.FromString,
             options,
             channel_credentials,
             insecure,
