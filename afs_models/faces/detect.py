@@ -145,9 +145,9 @@ def _is_whole(face: Detection, tile: Square, photo: Pixels) -> bool:
 
 
 def _is_beside(other: Detection, face: Detection) -> bool:
-    """And overlapping it. Below a face that is painted out, its own chin and neck look like another."""
-    offset = (other.centre - face.centre) / face.level / face.side
-    return abs(offset.imag) < abs(offset.real) and 0.35 < abs(offset) < 0.8 and other.side < 1.4 * face.side
+    """Overlapping it, and of about its size. Once a face is painted out, its chin or ear looks like another."""
+    offset, size = (other.centre - face.centre) / face.level / face.side, other.side / face.side
+    return abs(offset.imag) < abs(offset.real) and 0.3 < abs(offset) < 0.8 and 0.6 < size < 1.4
 
 
 def _is_plain(proposal: Detection) -> bool:

@@ -12,6 +12,10 @@ from afs_models.geometry.square import Pixels, Points, Square
 CONVINCING = 9.0  # the mesh network's logit, which no thing or animal in 27 public pictures reached
 # Of a score, lost by a steep tilt: a hand or a lamp has eight ways up in which to look like a face.
 TILT_DOUBT = 0.2
+# And by a weak detection in which the mesh network sees nothing, though it has pixels enough. Of these,
+# ears and lamps scored up to 0.78, and the faces were blurred beyond recognition.
+MESHLESS_DOUBT = 0.2
+ABSENT, LARGE_ENOUGH_TO_FIT = -5.0, 48  # a logit, and pixels
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,14 @@ class FaceFinder:
 
 
 def _rescored(face: FittedFace) -> FittedFace:
-    """A mesh that fits well settles that it is a face. Without one, a steep tilt speaks against it."""
+    """A mesh that fits well settles that it is a face. Without one, other signs count against it."""
     score = face.detection.score
     if face.presence >= CONVINCING and not face.problem:
         score = max(score, THRESHOLD)
     else:
         score *= 1 - TILT_DOUBT * face.detection.tilted
+        if score < SURE and face.presence < ABSENT and face.detection.side > LARGE_ENOUGH_TO_FIT:
+            score *= 1 - MESHLESS_DOUBT
     return replace(face, detection=replace(face.detection, score=score))
 
 

@@ -10,7 +10,7 @@ from afs_models.stages.jobs import DetectedFace, RenderedFace, Synthesised
 
 LEAST_REPLACED = 0.3  # of the inner face. With sunglasses and a biscuit together, half is still replaced
 LEAST_PRESENCE = 0.0  # the mesh network's logit: it finds the result more likely a face than not
-MOST_DRIFT = 0.05  # in sides of the mesh's square. Good swaps stay within 0.02
+MOST_DRIFT = 0.03  # in sides of the mesh's square. Good swaps had 0.004, and misplaced renders about 0.08
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def test_each_person_becomes_one_stranger_across_photos(local, group, portraits)
     result = local.anonymize(group, cast)
     assert actions(result) == [("swapped", "")] * 2
     real, seen = local.find(group), local.find(result)
-    assert all(apart(before, after) > 0.6 for before in real for after in seen)
+    assert all(apart(before, after) > 0.6 for before, after in zip(real, seen, strict=True))
     [again], [afresh] = (local.find(local.anonymize(portraits[1], c)) for c in (cast, afs.Cast()))
     assert len(cast.aliases) == 2
     assert apart(again, seen[0]) < 0.4 < min(apart(again, seen[1]), apart(afresh, seen[0]))

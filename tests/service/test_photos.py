@@ -47,13 +47,12 @@ def plain(local, source, photo):
 
 
 def is_the_same_swap(pair, plain_pair, box):
-    """Compares what each swap changed inside the face. A photo that is left alone fails."""
+    """Compares what each swap changed inside the face. Encodings differ by up to 0.24, and no swap by 1."""
     change, wanted = (
         pixels(after.crop(box).reduce(4)) - pixels(before.crop(box).reduce(4))
         for before, after in (pair, plain_pair)
     )
-    print("RATIO", np.abs(change - wanted).mean() / np.abs(wanted).mean())
-    return np.abs(change - wanted).mean() < 0.45 * np.abs(wanted).mean()
+    return np.abs(change - wanted).mean() < 0.35 * np.abs(wanted).mean()
 
 
 SAME = {
