@@ -114,3 +114,9 @@ def cli(local, monkeypatch, capsys):
         )
 
     return run
+
+
+@pytest.fixture
+def unchecked_results(monkeypatch):
+    """For packs of random or barely trained weights, whose renders would be refused as no faces."""
+    monkeypatch.setattr("afs_models.operations.pipeline.fault", lambda face: None)

@@ -142,7 +142,11 @@ def test_a_result_that_is_no_face_is_never_returned(local, source, heads, monkey
 
     def broken(frame, code, side, fitter):
         render = real(frame, code, side, fitter)
-        return Render(np.roll(render.frame, len(render.frame) // 6, 1), render.mesh, code) if side > 300 else render
+        return (
+            Render(np.roll(render.frame, len(render.frame) // 6, 1), render.mesh, code)
+            if side > 300
+            else render
+        )
 
     monkeypatch.setattr(Render, "of", broken)
     photo = scene((700, 400), (heads[1][0], 400, 0, 0), (heads[2][0], 250, 430, 50))

@@ -48,7 +48,7 @@ def test_every_array_of_the_authors_is_matched(engine):
     assert [name for name, output in outputs.items() if not matches(name, output)] == []
 
 
-def test_the_callers_landmarks_steer_a_swap(engine, faces, cli, tmp_path, monkeypatch):
+def test_the_callers_landmarks_steer_a_swap(engine, faces, cli, tmp_path, monkeypatch, unchecked_results):
     source, target = latent("a")[0].numpy(), faces[0].resize((512, 512))
     result = engine.swap(source, target, method="hires", aligned=True, landmarks=POINTS)
     hires, w_t = (

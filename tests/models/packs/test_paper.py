@@ -72,7 +72,7 @@ def test_every_array_of_the_authors_is_matched(engine):
     torch.testing.assert_close(generator(a, window), image[(..., *window.slices(1024))], atol=1e-3, rtol=1e-3)
 
 
-def test_photos_go_through_the_pack(engine, local, portraits, blank, cli):
+def test_photos_go_through_the_pack(engine, local, portraits, blank, cli, unchecked_results):
     assert engine.swap(*portraits[:2]).image.size == (600, 640)
     assert engine.swap(blank, engine.sample(1).latent, aligned=True).image.size == (1024, 1024)
     assert len(engine.directions()) == 32
