@@ -1,4 +1,4 @@
-"""A picture in hand: upright, 8 bits deep, with what must survive a swap."""
+"""A decoded photo: upright, 8 bits deep, with what must survive a swap."""
 
 import io
 import warnings

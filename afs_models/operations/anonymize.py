@@ -129,7 +129,7 @@ class _Anonymising:
             for index, face in waiting.items():
                 disguised[index] = await disguise(self.admission.stages, face, seeds[index], blend)
                 self.outcomes[index] = Outcome.of(self.detected[index], "swapped")
-            result = await self._synthesise(disguised)
+            [result] = await self.admission.stages.synthesise([self._job(disguised)])
             reasons = self._failures(result)
             if not reasons:
                 return result
@@ -137,7 +137,7 @@ class _Anonymising:
                 del disguised[index]
                 self.outcomes[index] = Outcome.of(self.detected[index], "hidden", reason)
             waiting = {n: self.candidates[n] for n, reason in reasons.items() if reason == "STILL_RECOGNISED"}
-        return await self._synthesise(disguised)
+        return await self.admission.synthesise(self._job(disguised))
 
     def _failures(self, result: Synthesised) -> dict[int, str]:
         reasons = {}
@@ -146,13 +146,15 @@ class _Anonymising:
                 reasons[face.index] = problem.reason
             elif matches(face.latent.embedding, self.candidates[face.index].person[None], DISGUISED):
                 reasons[face.index] = "STILL_RECOGNISED"
+            elif matches(face.latent.embedding, self.admission.protected):  # the stranger, by chance
+                reasons[face.index] = ProtectedPersonError.reason
         return reasons
 
-    async def _synthesise(self, disguised: dict[int, FaceToRender]) -> Synthesised:
+    def _job(self, disguised: dict[int, FaceToRender]) -> SynthesisJob:
         hidden = [
             Shape.over_face(f.detection) for f in self.detected if self.outcomes[f.index].action == "hidden"
         ]
-        job = SynthesisJob(
+        return SynthesisJob(
             [disguised[index] for index in sorted(disguised)],
             self.options.output,
             self.photo,
@@ -161,4 +163,3 @@ class _Anonymising:
             hidden=[*hidden, *map(Shape.over_box, self.policy.boxes)],
             hiding=self.policy.hiding,
         )
-        return await self.admission.synthesise(job)

@@ -14,6 +14,8 @@ from afs_models.faces.matching import distances
 from afs_models.latent import Latent
 from afs_models.media.source import PhotoArray
 from afs_models.operations.admission import LatentInput, PhotoInput
+from afs_models.operations.anonymize import Policy, anonymize
+from afs_models.operations.disguises import Alias
 from afs_models.operations.options import Options
 from afs_models.operations.pipeline import Pipeline
 from afs_models.operations.strangers import costs
@@ -76,3 +78,16 @@ def test_the_best_stranger_shares_the_widest_traits_and_opposes_the_rest():
         person, np.float32([[4, 1, 0, 0], [4, 0, 1, 0], [4, -1, 0, 0], [-4, -1, 0, 0]]), directions
     )
     assert opposite < of_other_traits < unrelated < alike
+
+
+def test_a_stranger_who_looks_like_a_protected_person_is_hidden(local, portraits):
+    photo = PhotoArray(np.asarray(Image.open(portraits[1])), "photo")
+
+    def anonymized(protected, known):
+        admission = Pipeline(local.stages, local.pack.manifest.space, protected).admission
+        return asyncio.run(anonymize(admission, photo, known, Policy(), Options(arrays=True)))
+
+    known = [Alias(local.invert(portraits[1]).embedding, seed=3)]
+    [stranger] = anonymized(NOBODY, known)[0].result.faces
+    [outcome] = anonymized(stranger.latent.embedding[None], known)[0].outcomes
+    assert (outcome.action, outcome.reason) == ("hidden", "PROTECTED_PERSON")
