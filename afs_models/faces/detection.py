@@ -7,7 +7,7 @@ import numpy as np
 
 from afs_models.errors import InvalidInputError
 from afs_models.geometry.landmarks import LEFT_EYE, MOUTH_CORNERS, RIGHT_EYE, mesh_square
-from afs_models.geometry.square import CORNERS, Points, as_complex
+from afs_models.geometry.square import CORNERS, Pixels, Points, as_complex
 
 # Scores. In 43 public photos, clear faces had about 0.9, and blurred or half hidden ones from 0.65.
 LEAST_THRESHOLD = 0.3  # below which a place gets no closer look
@@ -46,6 +46,11 @@ class Detection:
     def tilted(self) -> float:
         """0 within the usual tilt, and 1 from twice that."""
         return float(np.clip(abs(np.angle(self.level, deg=True)) / USUAL_TILT - 1, 0, 1))
+
+    def is_cut_off(self, photo: Pixels) -> bool:
+        """Whether it reaches the photo's edge."""
+        corners = self.to_photo(1.1 * CORNERS - 0.05)
+        return bool(((corners < 0) | (corners > photo.shape[1::-1])).any())
 
     def to_photo(self, points: Points) -> Points:
         """From the box's coordinates, which run from 0 to 1."""

@@ -16,6 +16,7 @@ TILT_DOUBT = 0.2
 # ears and lamps scored up to 0.78, and the faces were blurred beyond recognition.
 MESHLESS_DOUBT = 0.2
 ABSENT, LARGE_ENOUGH_TO_FIT = -5.0, 48  # a logit, and pixels
+CUT_OFF_CREDIT = 0.15  # half a face at the photo's edge scores from about 0.5
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class FaceFinder:
         return Found([FittedFace.checked(frame, own, mesh, presence), *others])
 
     def _faces(self, photo: Pixels, detections: list[Detection], threshold: float) -> list[FittedFace]:
-        faces = [_rescored(self._right_way_up(photo, d)) for d in detections if d.score >= LEAST_THRESHOLD]
+        faces = [
+            _rescored(self._right_way_up(photo, d), photo) for d in detections if d.score >= LEAST_THRESHOLD
+        ]
         return sorted(_each_once(faces, threshold), key=lambda face: -face.side)
 
     def _right_way_up(self, photo: Pixels, detection: Detection) -> FittedFace:
@@ -72,11 +75,15 @@ class FaceFinder:
         return FittedFace.checked(photo, detection, mesh, presence)
 
 
-def _rescored(face: FittedFace) -> FittedFace:
+def _rescored(face: FittedFace, photo: Pixels) -> FittedFace:
     """A mesh that fits well settles that it is a face. Without one, other signs count against it."""
     score = face.detection.score
     if face.presence >= CONVINCING and not face.problem:
         score = max(score, THRESHOLD)
+    elif (
+        face.detection.is_cut_off(photo) and not face.detection.tilted
+    ):  # which is reason enough for a poor fit and a low score
+        score = min(score + CUT_OFF_CREDIT, max(score, THRESHOLD))
     else:
         score *= 1 - TILT_DOUBT * face.detection.tilted
         if score < SURE and face.presence < ABSENT and face.detection.side > LARGE_ENOUGH_TO_FIT:
