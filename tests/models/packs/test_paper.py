@@ -34,7 +34,7 @@ def engine(home, tmp_path_factory):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, pytest.MonkeyPatch.context() as patch:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         mirror = f"http://127.0.0.1:{server.server_port}"
-        with pytest.raises(ModelError, match=r"stylegan2.*SHA-256"):
+        with pytest.raises(ModelError, match=r"stylegan2.*SHA256"):
             pull("paper", mirror)
         patch.setattr(paper, "FILES", [replace(entry, sha256=None) for entry in paper.FILES])
         pull("paper", mirror)
