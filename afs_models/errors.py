@@ -19,6 +19,10 @@ class BadImageError(InvalidInputError):
     reason = "BAD_IMAGE"
 
 
+class BadVideoError(InvalidInputError):
+    reason = "BAD_VIDEO"
+
+
 class NoFaceError(InvalidInputError):
     reason = "NO_FACE"
 

@@ -5,6 +5,7 @@ from afs_models.errors import LimitError
 PHOTO_BYTES = 128 * 2**20
 REQUEST_BYTES = 512 * 2**20
 PIXELS = 120_000_000
+VIDEO_PIXELS = 36_000_000  # in one frame: 8K
 FACES = 64  # swapped in one photo
 TERMS = 32  # identities, styles, edits or people to keep in one request, each
 CHAIN = 64

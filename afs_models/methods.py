@@ -9,3 +9,4 @@ Action = Literal["swapped", "hidden", "kept", "skipped"]  # what became of a fac
 Guide = Literal["landmarks", "pictures"]  # what steers HiRes
 POINTS = 106  # in a layout that AFS does not detect
 POINTS_FRAME = 256  # the side of the aligned frame in whose pixels they are given
+VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".gif")  # an output with one is a video

@@ -79,6 +79,10 @@ class FaceDetector:
             faces + [d for face in faces if face.score >= SURE for d in self._behind(photo, face)]
         )
 
+    def again(self, photo: Pixels, face: Detection) -> Detection:
+        """The same face, in a video's next frame."""
+        return self._scored(photo, Square(face.centre, face.side * face.level))
+
     def upside_down(self, photo: Pixels, face: Detection) -> Detection:
         """The same face, read the other way up."""
         return self._scored(photo, Square(face.centre, -face.side * face.level))

@@ -41,6 +41,14 @@ class FaceFinder:
                 return Found(faces)
         return Found(self._faces(photo, self.detector.search(photo), threshold))
 
+    def follow(
+        self, frame: Pixels, before: list[Detection], search: bool, threshold: float
+    ) -> list[FittedFace]:
+        """The faces in a video's frame. Any of the frame `before` that a scan misses is looked for closely."""
+        seen = self.detector.search(frame) if search else self.detector.glance(frame)
+        lost = [old for old in before if all(abs(old.centre - new.centre) > old.side / 3 for new in seen)]
+        return self._faces(frame, seen + [self.detector.again(frame, old) for old in lost], threshold)
+
     def find_aligned(self, frame: Pixels) -> Found:
         """The face that an FFHQ crop is centred on, and then any others."""
         mesh, presence = self.fitter.fit_aligned(frame)

@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -33,6 +34,11 @@ class Credentials:
         return credentials
 
     def sign(self, picture: bytes, format: Format, source_type: str) -> bytes:
+        signed = io.BytesIO()
+        self.sign_stream(io.BytesIO(picture), signed, f"image/{format}", source_type)
+        return signed.getvalue()
+
+    def sign_stream(self, plain: BinaryIO, signed: BinaryIO, media_type: str, source_type: str) -> None:
         import c2pa  # a large library that most runs never need
 
         action = {"action": "c2pa.created", "digitalSourceType": source_type}
@@ -40,11 +46,9 @@ class Credentials:
             "claim_generator_info": [{"name": "AFS"}],
             "assertions": [{"label": "c2pa.actions", "data": {"actions": [action]}}],
         }
-        signed = io.BytesIO()
         try:  # with no time-stamp authority, so that signing contacts no host
             info = c2pa.C2paSignerInfo(b"es256", self.certificates, self.key, None)
             with c2pa.Signer.from_info(info) as signer, c2pa.Builder(manifest) as builder:
-                builder.sign(signer, f"image/{format}", io.BytesIO(picture), signed)
+                builder.sign(signer, media_type, plain, signed)
         except c2pa.C2paError as error:
             raise ModelError(f"cannot sign; check the configured certificate and key ({error})") from error
-        return signed.getvalue()

@@ -58,7 +58,7 @@ async def anonymize(
 ) -> tuple[Finished, list[Alias]]:
     """Also returns the aliases of people not yet `known`."""
     options.need_afs("anonymize")
-    people = await _people_to_keep(admission, policy.keep)
+    people = await people_to_keep(admission, policy.keep)
     recognises = policy.mode == "swap" or bool(people)
     job = InversionJob(photo, survey="invert" if recognises else "detect", threshold=policy.threshold)
     [inverted] = await admission.stages.invert([job])
@@ -75,7 +75,7 @@ async def anonymize(
     return Finished(result, [*work.outcomes.values(), *boxes]), aliases.new
 
 
-async def _people_to_keep(admission: Admission, inputs: Sequence[Input]) -> list[Embedding]:
+async def people_to_keep(admission: Admission, inputs: Sequence[Input]) -> list[Embedding]:
     people = []
     for admitted in await admission.admit(inputs, aligned=False):
         for latent in admitted.latents:

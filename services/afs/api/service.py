@@ -49,8 +49,8 @@ class Service:
 
     async def Swap(self, request: pb.SwapRequest) -> pb.SwapResponse:
         source, target = (
-            await self._input(request.source, "source"),
-            await self._input(request.target, "target"),
+            await self.input_of(request.source, "source"),
+            await self.input_of(request.target, "target"),
         )
         result = await self.pipeline.mix([(source, 1)], [(target, 1)], _options(request.options))
         return pb.SwapResponse(result=replies.result(result))
@@ -63,13 +63,13 @@ class Service:
 
     async def Chain(self, request: pb.ChainRequest) -> AsyncIterator[pb.ChainResponse]:
         limits.at_most(len(request.targets), limits.CHAIN, "targets")
-        source = await self._input(request.source, "source")
-        targets = [await self._input(face, f"target {n + 1}") for n, face in enumerate(request.targets)]
+        source = await self.input_of(request.source, "source")
+        targets = [await self.input_of(face, f"target {n + 1}") for n, face in enumerate(request.targets)]
         async for result in self.pipeline.chain(source, targets, _options(request.options)):
             yield pb.ChainResponse(result=replies.result(result))
 
     async def Decompose(self, request: pb.DecomposeRequest) -> pb.DecomposeResponse:
-        parts = await self.pipeline.decompose(await self._input(request.input), _options(request.options))
+        parts = await self.pipeline.decompose(await self.input_of(request.input), _options(request.options))
         whole, identity, style = map(replies.result, parts)
         return pb.DecomposeResponse(reconstruction=whole, identity=identity, style=style)
 
@@ -78,7 +78,9 @@ class Service:
             Move(wire.enum_name(pb.Part.DESCRIPTOR, m.part, "a move's part"), m.index, m.sigmas)
             for m in request.moves
         ]
-        result = await self.pipeline.edit(await self._input(request.input), moves, _options(request.options))
+        result = await self.pipeline.edit(
+            await self.input_of(request.input), moves, _options(request.options)
+        )
         return pb.EditResponse(result=replies.result(result))
 
     async def Invert(self, request: pb.InvertRequest) -> pb.InvertResponse:
@@ -101,7 +103,7 @@ class Service:
             Alias(wire.embedding(a.person, a.recogniser, "an alias's person"), a.seed)
             for a in request.aliases
         ]
-        photo, policy = (await self._photo(request.input)).photo, await self._policy(request)
+        photo, policy = (await self._photo(request.input)).photo, await self.policy_of(request)
         result, new = await anonymize(
             self.pipeline.admission, photo, known, policy, _options(request.options)
         )
@@ -123,7 +125,7 @@ class Service:
         )
 
     async def CreateFace(self, request: pb.CreateFaceRequest) -> pb.CreateFaceResponse:
-        latent = await self.pipeline.latent(await self._input(request.input), request.aligned)
+        latent = await self.pipeline.latent(await self.input_of(request.input), request.aligned)
         limits.at_most(abs(request.ttl.seconds), LONGEST_LIFE, "seconds to live")
         ttl = request.ttl.ToTimedelta() if request.HasField("ttl") else None
         create = partial(
@@ -146,11 +148,11 @@ class Service:
         await self.blocking(partial(self.faces.delete, self.tenant, request.id))
         return pb.DeleteFaceResponse()
 
-    async def _policy(self, request: pb.AnonymizeRequest) -> Policy:
+    async def policy_of(self, request: pb.AnonymizeRequest) -> Policy:
         limits.at_most(len(request.keep), limits.TERMS, "people to keep")
         return Policy(
             wire.enum_name(pb.Mode.DESCRIPTOR, request.mode or pb.MODE_SWAP, "the mode"),
-            [await self._input(face, f"keep {n + 1}") for n, face in enumerate(request.keep)],
+            [await self.input_of(face, f"keep {n + 1}") for n, face in enumerate(request.keep)],
             list(map(wire.box_of, request.boxes)),
             _optional(request, "threshold", THRESHOLD),
         )
@@ -158,16 +160,16 @@ class Service:
     async def _weighted(self, messages: Sequence[pb.WeightedInput], role: str) -> Weighted:
         limits.at_most(len(messages), limits.TERMS, f"{role} inputs")
         return [
-            (await self._input(message.input, f"{role} {n + 1}"), _optional(message, "weight", 1))
+            (await self.input_of(message.input, f"{role} {n + 1}"), _optional(message, "weight", 1))
             for n, message in enumerate(messages)
         ]
 
     async def _photo(self, message: pb.Input) -> PhotoInput:
-        if not isinstance(photo := await self._input(message), PhotoInput):
+        if not isinstance(photo := await self.input_of(message), PhotoInput):
             raise InvalidInputError(f"{photo.label}: this call needs a photo, not a latent")
         return photo
 
-    async def _input(self, message: pb.Input, role: str = "input") -> Input:
+    async def input_of(self, message: pb.Input, role: str = "input") -> Input:
         label = "".join(filter(str.isprintable, message.label[-LONGEST_LABEL:])) or role
         with naming(label):
             match message.WhichOneof("kind"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from afs.cli import options as o
+from afs.cli import videos
 from afs_models.errors import AfsError, InvalidInputError
 from afs_models.methods import Mode
 
@@ -66,7 +67,7 @@ def detect(
 
 @app.command()
 def anonymize(
-    photo: Annotated[Path, Argument(help="A photo, or a folder of photos.")],
+    photo: Annotated[Path, Argument(help="A photo, a folder of photos, or a video.")],
     output: o.Into,
     mode: Annotated[Mode, Option(help="swap blurs only the faces that it cannot replace.")] = "swap",
     keep: Annotated[
@@ -96,6 +97,17 @@ def anonymize(
     for path in reports:
         check_report_name(path)
     o.check_outputs([None if photo.is_dir() else output, *reports], [photo, *keep], overwrite)
+    if videos.is_video(output) and not photo.is_dir():
+        return videos.run(
+            lambda engine, progress: engine.anonymize_video(
+                photo, output, mode=mode, keep=keep, boxes=boxes, threshold=threshold, progress=progress
+            ),
+            output,
+            pack,
+            data,
+            otherwise="hidden",
+            unsupported={"--server": server, "--report": reports},
+        )
     # What is left at its default is no part of the task, so the same command always resumes.
     task = [
         mode != "swap" and mode,

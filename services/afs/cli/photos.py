@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from afs.cli import options as o
+from afs.cli import videos
 from afs_models.errors import InvalidInputError
 
 app = o.group()
@@ -14,7 +15,7 @@ app = o.group()
 @app.command()
 def swap(
     source: o.FaceArgument,
-    target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos.")],
+    target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos, or a video.")],
     output: o.Into,
     face: Annotated[
         str | None, Option(help="The target's face: a rank by size from 0, a photo of them, or all.")
@@ -58,6 +59,19 @@ def swap(
     )
     who, which = Pick(source, o.choice(source_face)), o.choice(face)
     given = message(who, "source")  # a missing file is reported before the models load
+    if videos.is_video(output) and not Path(target).is_dir():
+        o.check_outputs([output], [source, target, face, source_face], overwrite)
+        unsupported: dict[str, object] = {"--server": server, "--matte": matte, "--sheet": sheet}
+        unsupported |= {"--method": method != "afs", "--landmarks": landmarks, "--aligned": aligned}
+        unsupported |= {"--no-composite": not composite, "a scale": (identity_scale, style_scale) != (1, 1)}
+        return videos.run(
+            lambda engine, progress: engine.swap_video(who, target, output, which, progress=progress),
+            output,
+            pack,
+            data,
+            otherwise="left as it was",
+            unsupported=unsupported,
+        )
     if Path(target).is_dir():
         if matte or sheet or landmarks:
             raise InvalidInputError("--matte, --sheet and --landmarks are for one photo, not a folder")

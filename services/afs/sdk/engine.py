@@ -18,7 +18,7 @@ from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.arithmetic import Move
-from afs_models.errors import AfsError
+from afs_models.errors import AfsError, InvalidInputError
 from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
@@ -44,6 +44,17 @@ class Cast:
 
     aliases: list[pb.Alias] = field(default_factory=list, repr=False)
     lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+
+def policy_message(
+    mode: Mode, keep: FaceLike | Iterable[FaceLike], boxes: Iterable[Sequence[int]], threshold: float | None
+) -> pb.AnonymizeRequest:
+    return pb.AnonymizeRequest(
+        mode=wire.enum_number(pb.Mode.DESCRIPTOR, mode, "the mode"),
+        keep=[term.input for term in inputs.weighted(keep, "keep")],
+        boxes=map(wire.box_message, boxes),
+        threshold=threshold,
+    )
 
 
 class Engine(ABC):
@@ -162,14 +173,9 @@ class Engine(ABC):
 
         With one `Cast` for many photos, each person keeps one new identity.
         """
-        request = pb.AnonymizeRequest(
-            input=inputs.message(photo, "photo"),
-            options=self._options(**options),
-            mode=wire.enum_number(pb.Mode.DESCRIPTOR, mode, "the mode"),
-            keep=[term.input for term in inputs.weighted(keep, "keep")],
-            boxes=map(wire.box_message, boxes),
-            threshold=threshold,
-        )
+        request = policy_message(mode, keep, boxes, threshold)
+        request.input.CopyFrom(inputs.message(photo, "photo"))
+        request.options.CopyFrom(self._options(**options))
         cast = cast or Cast()
         with cast.lock:
             request.aliases.extend(cast.aliases)
@@ -179,6 +185,12 @@ class Engine(ABC):
         if not response.result.report and (mode != "swap" or request.keep or request.boxes or threshold):
             raise AfsError("the server is too old to take a mode, keep, boxes or threshold; upgrade it")
         return self._result(response.result)
+
+    def swap_video(self, *args: Any, **keywords: Any) -> Any:
+        raise InvalidInputError("a server takes no videos; use afs.load() for them")
+
+    def anonymize_video(self, *args: Any, **keywords: Any) -> Any:
+        return Engine.swap_video(self)
 
     def create_face(
         self,

@@ -1,20 +1,25 @@
 """The engine in this process."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from afs.api.tokens import DEFAULT_TENANT
 from afs.errors import extra
-from afs.sdk.engine import Engine
-from afs.sdk.inputs import PhotoLike, message
+from afs.sdk.engine import Engine, policy_message
+from afs.sdk.inputs import Choice, FaceLike, PhotoLike, message
+from afs.sdk.results import Detection
 from afs.settings import Settings, read_settings
 from afs.storage import open_store
 from afs.storage.faces import Faces
 from afs.storage.models import pack_of
 from afs.storage.protected import ProtectedPeople
+from afs_models.errors import InvalidInputError
+from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.source import PhotoFile
+from afs_models.methods import Mode
 
 with extra("local"):
     from afs.api.service import Service
@@ -23,6 +28,7 @@ with extra("local"):
     from afs_models.packs.pack import Pack
     from afs_models.safeguards.protection import ClearedCodes
     from afs_models.stages.direct import DirectStages
+    from afs_models.video.operations import Progress, VideoJob, VideoResult, Who
 
 T = TypeVar("T")
 
@@ -60,6 +66,53 @@ class LocalEngine(Engine):
         responses = getattr(self._service(), method)(request)
         while (response := _finish(anext(responses, None))) is not None:
             yield response
+
+    def swap_video(
+        self,
+        source: FaceLike | list[tuple[FaceLike, Choice]],
+        video: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        face: Choice = None,
+        *,
+        progress: Progress = lambda share: None,
+    ) -> VideoResult:
+        """`face` is a rank by time on screen, a photo of the person, or "all"; by default the most seen.
+
+        For several people, `source` is a list of `(source, face)` pairs.
+        """
+        service, pairs = self._service(), source if isinstance(source, list) else [(source, face)]
+        sources = [(self._latent(service, who, "source"), self._who(service, whom)) for who, whom in pairs]
+        return VideoJob(self.stages, service.pipeline.admission, Path(video), Path(output), progress).swap(
+            sources
+        )
+
+    def anonymize_video(
+        self,
+        video: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        *,
+        mode: Mode = "swap",
+        keep: FaceLike | Iterable[FaceLike] = (),
+        boxes: Iterable[Sequence[int]] = (),
+        threshold: float | None = None,
+        progress: Progress = lambda share: None,
+    ) -> VideoResult:
+        """As `anonymize`. Each person keeps one new identity throughout."""
+        service = self._service()
+        policy = _finish(service.policy_of(policy_message(mode, keep, boxes, threshold)))
+        job = VideoJob(self.stages, service.pipeline.admission, Path(video), Path(output), progress)
+        return _finish(job.anonymize(policy))
+
+    @staticmethod
+    def _latent(service: Service, face: FaceLike, role: str) -> Latent:
+        return _finish(service.pipeline.latent(_finish(service.input_of(message(face, role))), aligned=False))
+
+    def _who(self, service: Service, face: Choice) -> Who:
+        if face is None or isinstance(face, int):
+            return face
+        if isinstance(face, Detection):
+            raise InvalidInputError("a person in a video is chosen by rank, or by a photo of them")
+        return "all" if face == "all" else self._latent(service, face, "reference").embedding
 
     def protect(self, name: str, photos: list[PhotoLike]) -> None:
         """Refuse this person from now on, here and in every server that shares the store."""

@@ -1,0 +1,160 @@
+"""Videos as people bring them, in this process."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import afs
+from afs_models.errors import BadVideoError, InvalidInputError, NoFaceError, NudityError, ProtectedPersonError
+from afs_models.media.encode import COMPOSITE
+from afs_models.safeguards.nudity import NudityScreen
+from tests.support.certificates import signing_chain
+from tests.support.clips import facts, read_clip, write_clip
+from tests.support.hard_faces import mesh_of, turned
+from tests.support.pictures import difference, pixels, scene
+
+SIZE = (400, 240)
+LEFT, RIGHT = (50, 80, 150, 190), (250, 80, 350, 190)  # the faces at 0 and at 200
+
+
+@pytest.fixture(scope="module")
+def source(local, portraits):
+    return local.invert(portraits[0])
+
+
+@pytest.fixture(scope="module")
+def shot(faces):
+    """A frame with each of some people, given as (who, left)."""
+    return lambda *people: scene(SIZE, *((faces[who], 200, left, 20) for who, left in people))
+
+
+def changed(before, after, box):
+    return [
+        difference(a.crop(box), b.crop(box)) > 4
+        for a, b in zip(read_clip(before), read_clip(after), strict=True)
+    ]
+
+
+KINDS = {
+    "variable-rate.mp4": {"times": [0, 33, 250], "sounds": 1},
+    "phone.mov": {"rotation": 90},
+    "hdr.mov": {"codec": "libx265", "layout": "yuv420p10le", "color_primaries": 9, "color_trc": 18},
+    "full-range.mp4": {"color_range": 2, "colorspace": 1},
+    "odd-size.webm": {"codec": "libvpx-vp9"},
+    "wide-pixels.mp4": {"sample_aspect_ratio": Fraction(4, 3)},
+    "tracks.mkv": {"sounds": 2},
+    "animated.gif": {"codec": "gif", "layout": "rgb8", "times": [0, 50, 250]},
+}
+AS_STORED = {
+    "phone.mov": lambda image: image.rotate(-90, expand=True),
+    "odd-size.webm": lambda image: image.crop((0, 0, 399, 239)),
+    "wide-pixels.mp4": lambda image: image.resize((300, 240)),
+}
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_only_the_face_changes(local, source, shot, tmp_path, name):
+    stored = AS_STORED.get(name, lambda image: image)
+    clip = write_clip(tmp_path / name, [stored(shot((1, n))) for n in range(3)], **KINDS[name])
+    out = tmp_path / f"out-{name}"
+    assert local.swap_video(source, clip, out).not_swapped == []
+    assert facts(out) == facts(clip)
+    assert b"51.5" not in out.read_bytes() and COMPOSITE.encode() in out.read_bytes()
+    before, after = (read_clip(path)[1] for path in (clip, out))
+    shown = after.rotate(KINDS[name].get("rotation", 0), expand=True).resize(SIZE)
+    likeness = local.stages.inversion.recogniser.likeness(local.invert(shown).embedding, source.embedding)
+    assert likeness > 0.3
+    far = pixels(stored(scene(SIZE, (Image.new("RGB", (1, 1)), 190, 210, 25))))[..., 0] == 0
+    assert np.abs(pixels(after) - pixels(before))[far].mean() < 0.3
+
+
+def test_the_swap_stays_with_one_person_across_cuts_and_crossings(local, source, shot, portraits, tmp_path):
+    frames = [shot((1, 0), (2, 200))] * 2 + [shot((2, 0), (1, 200))] * 2 + [shot((1, 200))]
+    clip, out = write_clip(tmp_path / "cuts.mp4", frames), tmp_path / "out.mp4"
+    local.swap_video(source, clip, out)  # the most seen
+    assert changed(clip, out, LEFT) == [True, True, False, False, False]
+    assert changed(clip, out, RIGHT) == [False, False, True, True, True]
+    local.swap_video(source, clip, out, face=portraits[2])
+    assert changed(clip, out, LEFT) == [False, False, True, True, False]
+    local.swap_video([(source, 0), (portraits[3], portraits[2])], clip, out)
+    assert changed(clip, out, RIGHT) == [True] * 5
+
+
+def test_anonymising_shows_no_real_face_and_keeps_one_stranger(local, shot, faces, portraits, tmp_path):
+    frames = [shot(), shot((1, 0)), shot((1, 1)), shot(), shot((1, 0), (2, 200))]
+    clip, out = write_clip(tmp_path / "comes-and-goes.mp4", frames), tmp_path / "out.mp4"
+    local.anonymize_video(clip, out, keep=portraits[2])
+    assert changed(clip, out, LEFT) == [False, True, True, False, True] and not any(changed(clip, out, RIGHT))
+    seen = [local.invert(read_clip(out)[n].crop((0, 0, 200, 240))).embedding for n in (1, 4)]
+    real = local.invert(portraits[1]).embedding
+    assert np.linalg.norm(seen[0] - seen[1]) < 0.3 and np.linalg.norm(seen - real, axis=1).min() > 0.55
+
+
+def test_a_profile_is_listed_and_is_hidden_when_anonymising(local, source, faces, tmp_path):
+    front = faces[3].resize((240, 240))
+    frames = [front, front, *[turned(front, mesh_of(local, front), 90)] * 2]
+    clip, out, face = write_clip(tmp_path / "turn.mp4", frames), tmp_path / "out.mp4", (90, 90, 140, 190)
+    assert local.anonymize_video(clip, out).not_swapped[-1] == (pytest.approx(0.2), pytest.approx(0.3))
+    assert changed(clip, out, face) == [True] * 4
+    local.swap_video(source, clip, out)
+    assert changed(clip, out, face) == [True, True, False, False]
+
+
+def test_a_refusal_names_its_cause_and_leaves_no_output(
+    local, source, shot, portraits, tmp_path, monkeypatch
+):
+    clip = write_clip(tmp_path / "clip.mkv", [shot((1, n % 2)) for n in range(12)], sounds=1)
+    (tmp_path / "cut-off.mkv").write_bytes(clip.read_bytes()[: clip.stat().st_size // 2])
+    (tmp_path / "list.mp4").write_text(f"ffconcat version 1.0\nfile {clip.name}\n")
+    out = tmp_path / "out" / "out.mp4"
+    for video, kind, cause in (
+        (write_clip(tmp_path / "no-face.mp4", [shot()] * 2), NoFaceError, r"no-face\.mp4: no face"),
+        (tmp_path / "cut-off.mkv", BadVideoError, "cut short"),
+        (tmp_path / "list.mp4", BadVideoError, "not a video"),
+        (tmp_path / "absent.mp4", BadVideoError, "cannot read"),
+    ):
+        with pytest.raises(kind, match=cause):
+            local.swap_video(source, video, out)
+    with pytest.raises(InvalidInputError, match="cannot hold its audio"):
+        local.swap_video(source, clip, out.with_suffix(".webm"))
+    enrolled = local.invert(portraits[1]).embedding[None]
+    with monkeypatch.context() as patch, pytest.raises(ProtectedPersonError):
+        patch.setattr(local.people, "enrolled", lambda: enrolled)
+        local.swap_video(source, clip, out)
+    scores = iter([0, 0, 0.9])  # at 0, 0.4 and 0.8 s
+    monkeypatch.setattr(NudityScreen, "score", lambda *_: next(scores))
+    with pytest.raises(NudityError):
+        local.swap_video(source, clip, out)
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_a_video_carries_content_credentials(shot, source, tmp_path, monkeypatch):
+    import c2pa
+
+    for name, file in zip(("CERTIFICATE", "KEY"), signing_chain(tmp_path), strict=True):
+        monkeypatch.setenv(f"AFS_C2PA_{name}", str(file))
+    engine, clip = afs.load(), write_clip(tmp_path / "clip.mp4", [shot((1, 0))] * 2)
+    engine.swap_video(source, clip, tmp_path / "out.mp4")
+    assert c2pa.Reader(tmp_path / "out.mp4").get_validation_state() == "Valid"
+    with av.open(tmp_path / "out.mp4") as file:
+        assert file.streams.video[0].frames == 2
+    with pytest.raises(InvalidInputError, match="can carry Content Credentials"):
+        engine.swap_video(source, clip, tmp_path / "out.mkv")
+
+
+def test_the_commands(cli, shot, portraits, tmp_path):
+    clip, out = write_clip(tmp_path / "clip.mp4", [shot((1, 0))] * 2), tmp_path / "out.mp4"
+    assert cli("swap", portraits[0], clip, "-o", out) == (0, f"{out}: 2 frames\n")
+    assert "hidden from 0.00 to 0.10 s" in cli("anonymize", clip, "-o", out, "--mode", "solid")[1]
+    assert "is also an input" in cli("anonymize", clip, "-o", clip)[1]
+    assert (
+        "--server is for photos" in cli("swap", portraits[0], clip, "-o", out, "--server", "localhost:1")[1]
+    )
+
+
+def test_a_client_says_where_videos_work(portraits):
+    with afs.connect("localhost:1") as client, pytest.raises(InvalidInputError, match=r"use afs\.load"):
+        client.swap_video(portraits[0], "clip.mp4", "out.mp4")
