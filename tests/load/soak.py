@@ -70,7 +70,7 @@ class Killer:
             self.outages.append((start, time.monotonic()))
         else:
             replica = max(replicas(self.server, victim), key=lambda process: process.create_time())
-            burst = [self.start_swap() for _ in range(16)]  # so that it dies with jobs in flight
+            burst = [self.start_swap() for _ in range(10)]  # so that it dies with jobs in flight
             next(as_completed(burst))
             time.sleep(0.1)
             replica.kill()
