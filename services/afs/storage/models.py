@@ -21,7 +21,7 @@ def push(store: Store, pack: str, models: Path, folders: list[Path]) -> None:
     ]
     with suppress(NotFoundError):
         held = store.get(_index(pack)).decode().splitlines()
-        if held == lines:
+        if held == lines and {f"models/{line.split()[1]}" for line in lines} <= set(store.keys("models")):
             return
         if pack != "compact" and {line for line in set(held) - set(lines) if " packs/" in line}:
             raise InvalidInputError(f"the store holds another pack named {pack}; choose a new name")
@@ -45,10 +45,14 @@ def pack_of(settings: Settings) -> Path:
 
 
 def _pull(store: Store, name: str, digests: dict[str, str], folder: Path) -> None:
-    store.get_folder(f"models/{name}", folder)
-    wanted = {path: digest for path, digest in digests.items() if path.startswith(f"{name}/")}
-    if {f"{name}/{file.name}": sha256(file) for file in folder.iterdir()} != wanted:
-        raise ModelError(f"{name} is damaged in the store; delete it there and push the pack again")
+    """Only the files that the index lists, as another version may have left more in the same folder."""
+    for path, digest in digests.items():
+        if path.startswith(f"{name}/"):
+            file = folder / path.rpartition("/")[2]
+            with suppress(NotFoundError):
+                file.write_bytes(store.get(f"models/{path}"))
+            if not file.exists() or sha256(file) != digest:
+                raise ModelError(f"{name} is damaged in the store; delete it there and push the pack again")
 
 
 def _index(pack: str) -> str:

@@ -51,7 +51,3 @@ class Store(ABC):
     def put_folder(self, prefix: str, folder: Path) -> None:
         for file in sorted(folder.iterdir()):
             self.put(f"{prefix}/{file.name}", file.read_bytes())
-
-    def get_folder(self, prefix: str, folder: Path) -> None:
-        for key in self.keys(prefix):
-            (folder / key.rpartition("/")[2]).write_bytes(self.get(key))

@@ -95,9 +95,13 @@ def test_replicas_get_models_from_the_store_and_check_them(store, tmp_path):
     with pytest.raises(ModelError, match="afs models push"):
         models.pack_of(read_settings(models=tmp_path / "a", models_from_store=True))
     models.push(store, "compact", tmp_path / "here", [tmp_path / "here/model-v1"])
+    store.put("models/model-v1/dropped", b"a file that only an earlier version pushed")
     models.pack_of(read_settings(models=tmp_path / "a", models_from_store=True))
     assert (tmp_path / "a/model-v1/weights").read_bytes() == b"good"
     store.put("models/model-v1/weights", b"evil")
     with pytest.raises(ModelError, match="damaged"):
         models.pack_of(read_settings(models=tmp_path / "b", models_from_store=True))
     assert not (tmp_path / "b/model-v1").exists()
+    store.delete("models/model-v1/weights")  # as the message says
+    models.push(store, "compact", tmp_path / "here", [tmp_path / "here/model-v1"])
+    models.pack_of(read_settings(models=tmp_path / "b", models_from_store=True))
