@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 
-.PHONY: install demo test lint stubs
+.PHONY: install demo test e2e lint stubs
 
 install: .venv/installed
 
@@ -23,6 +23,12 @@ lint: install
 
 test: lint
 	$(BIN)/pytest
+
+# Takes a cluster with KubeRay from KUBECONFIG. tests/e2e/conftest.py explains these variables.
+E2E_IMAGE ?= afs:0.1.0
+E2E_NEXT_IMAGE ?= afs:next
+e2e: install
+	E2E_IMAGE=$(E2E_IMAGE) E2E_NEXT_IMAGE=$(E2E_NEXT_IMAGE) $(BIN)/pytest tests/e2e --confcutdir tests/e2e -v -s
 
 stubs: install
 	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=services --pyi_out=services \

@@ -45,6 +45,10 @@ pods:
       requests: {memory: 6Gi}
       limits: {cpu: 2, memory: 8Gi}
 
+# How long the old cluster lives on after an upgrade: the gateway's connection_age, and two minutes
+# for the last calls.
+retireSeconds: 150
+
 # Variables for every Ray pod and for the job that loads the pack, as in a container's `env`.
 env: []
 

@@ -13,7 +13,6 @@ SERVE_ENVIRONMENT = {
     "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(2**30),  # the largest picture, with its matte
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_SKIP_METRICS": "1",
-    "AWS_EC2_METADATA_DISABLED": "true",
     # A stage's idle threads would spin on the cores that the next one needs, and cut throughput to a third.
     "GOMP_SPINCOUNT": "500",
     # Freed feature maps are kept for the next call, as fresh pages cost more than the work on them.
@@ -41,6 +40,7 @@ def private_environment() -> Iterator[None]:
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # despite its name: keep to 127.0.0.1
             RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0",
             RAY_DEDUP_LOGS="0",
+            AWS_EC2_METADATA_DISABLED=before.get("AWS_EC2_METADATA_DISABLED", "true"),
             PYTHONWARNINGS="ignore::DeprecationWarning",
         )
         try:

@@ -48,7 +48,7 @@ def test_it_lints_and_agrees_with_the_settings_of_afs_serve(render, values):
             variable["name"]: variable.get("value")
             for variable in group["template"]["spec"]["containers"][0]["env"]
         }
-        assert SERVE_ENVIRONMENT.items() <= env.items()
+        assert SERVE_ENVIRONMENT.items() <= env.items() and env["AWS_EC2_METADATA_DISABLED"] == "true"
     for pod in pod_specs(objects):
         assert pod["securityContext"]["runAsNonRoot"] and all(
             c["resources"]["limits"] for c in pod["containers"]
@@ -231,5 +231,7 @@ def test_it_installs_upgrades_and_leaves_its_secret(kube, values):
         "kubectl", *space, "get", "rayservice", "afs", "-o", "jsonpath={.spec.serveConfigV2}"
     )
     kube("helm", "uninstall", "afs", *space)
+    # As the operator would, once it has deleted the pods.
+    kube("kubectl", *space, "patch", "rayservice/afs", "--type=merge", '-p={"metadata": {"finalizers": []}}')
     kube("helm", "install", "afs", CHART, *space, "-f", CHART / values)
     assert secret() == first and "token" in first

@@ -10,9 +10,7 @@ from tests.support.processes import eventually
 from tests.support.programs import ROOT, output, program
 
 CHART, PATIENCE = ROOT / "charts/afs", 900  # seconds
-QUICK_SCALING = (
-    "settings.synthesis.downscale_delay=20,settings.gateway.downscale_delay=20,autoscaler.idleSeconds=10"
-)
+QUICK_SCALING = "settings.synthesis.downscale_delay=20,settings.gateway.downscale_delay=20,autoscaler.idleSeconds=10,retireSeconds=60"
 CONNECT = 'import afs; engine = afs.connect("afs:9000"); a, b = (engine.sample(n).data for n in (18, 0))\n'
 
 
@@ -107,7 +105,9 @@ class Release:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([*command, str(callers), str(pause)], **pipes) as process:
             assert process.stdout.readline() == "started\n"
-            yield
-            ends = json.loads(process.communicate("stop\n", PATIENCE)[0])
+            try:
+                yield
+            finally:
+                ends = json.loads(process.communicate("stop\n", PATIENCE)[0])
         print(f"{callers} callers: {ends}")
         assert list(ends) == ["OK"]

@@ -6,8 +6,9 @@ import afs
 from afs.serve.embedded import free_port
 from tests.e2e.release import image_values
 from tests.support.certificates import signing_chain
-from tests.support.processes import Process
+from tests.support.processes import Process, eventually
 from tests.support.programs import output, program
+from tests.support.service import outcome
 
 DEPLOYMENTS = ("gateway", "inversion", "style", "synthesis")
 
@@ -35,8 +36,7 @@ def test_a_forwarded_port_and_the_operators_commands_work(release, tmp_path):
         release.kubectl("cp", tmp_path / "ada.jpg", f"{head}:/tmp/ada.jpg", "-c", "ray")
         release.run(head, "afs", "protect", "add", "ada", "/tmp/ada.jpg")
         assert release.run(head, "afs", "protect", "list") == "ada"
-        with pytest.raises(afs.AfsError, match="protected"):
-            engine.invert(tmp_path / "ada.jpg")
+        eventually(lambda: outcome(engine.invert, tmp_path / "ada.jpg") == "PROTECTED_PERSON")
         release.run(head, "afs", "protect", "remove", "ada")
 
 

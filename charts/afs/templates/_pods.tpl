@@ -50,7 +50,7 @@ spec:
   {{- if not .head }}
   automountServiceAccountToken: false
   {{- end }}
-  terminationGracePeriodSeconds: 300
+  terminationGracePeriodSeconds: {{ eq .role "admin" | ternary 30 300 }}
   initContainers:
     # Ray gives up on replicas that keep failing, so a node starts only once it has the pack.
     - name: models
@@ -105,16 +105,19 @@ spec:
         periodSeconds: 2
         timeoutSeconds: 10
       {{- if ne .role "admin" }}
-      # Serve starts a replacement and lets the replica finish its calls. The node then ends by itself.
+      # Serve starts a replacement and lets the replica finish its calls. The raylet then ends by itself.
+      # Without a head, as when the whole cluster is deleted, there is nothing to wait for.
       lifecycle:
         preStop:
           exec:
             command:
               - sh
               - -c
-              - >-
-                ray drain-node --reason DRAIN_NODE_REASON_PREEMPTION --reason-message "the pod is being deleted"
-                --deadline-remaining-seconds 290 && sleep 290
+              - |
+                ray drain-node --reason DRAIN_NODE_REASON_PREEMPTION --reason-message "the pod is being deleted" \
+                  --deadline-remaining-seconds 290 > /dev/null 2>&1 &
+                while grep -qsx raylet /proc/[0-9]*/comm && wget -qO /dev/null -T 10 -t 3 "$FQ_RAY_IP:8265/api/gcs_healthz"
+                do sleep 2; done
       {{- end }}
       volumeMounts:
         - {name: models, mountPath: /models}

@@ -37,6 +37,7 @@ kind: RayJob
 metadata:
   name: {{ include "afs.name" $ }}-{{ join " " $quoted | sha256sum | trunc 8 }}
   labels: {{- include "afs.labels" $ | nindent 4 }}
+  finalizers: [ray.io/rayjob-finalizer]  # as for the RayService
 spec:
   entrypoint: {{ join " " $quoted | toJson }}
   submissionMode: HTTPMode

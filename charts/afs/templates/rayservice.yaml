@@ -30,6 +30,8 @@ kind: RayService
 metadata:
   name: {{ include "afs.name" . }}
   labels: {{- include "afs.labels" . | nindent 4 }}
+  # To add this, KubeRay would rewrite the spec in its own form, and Helm 4 would then refuse to upgrade it.
+  finalizers: [ray.io/rayservice-finalizer]
 spec:
   # KubeRay points this at all the workers of the cluster in use. Only gateways have the port `grpc`.
   serveService:
@@ -41,7 +43,7 @@ spec:
       ports:
         - {name: grpc, port: {{ .Values.service.port }}, targetPort: grpc, appProtocol: kubernetes.io/h2c}
   excludeHeadPodFromServeSvc: true
-  rayClusterDeletionDelaySeconds: {{ add 30 .Values.settings.gateway.connection_age }}
+  rayClusterDeletionDelaySeconds: {{ .Values.retireSeconds }}
   serveConfigV2: |
     proxy_location: Disabled
     logging_config: {encoding: JSON, enable_access_log: false}
