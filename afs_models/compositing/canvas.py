@@ -1,18 +1,20 @@
 """A photo while it is being changed."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from afs_models.compositing.blend import Levels, weighted
 from afs_models.compositing.matte import Matte, filled
-from afs_models.geometry.square import CORNERS, Box, Pixels, Points, Square, bounds, box
+from afs_models.geometry.square import Pixels, Points, bounds
 
+Level = TypeVar("Level", np.uint8, np.float32)
 NEIGHBOUR_FEATHER = 0.04  # of a patch's side: about as wide as the fade at a face's own outline
 
 
-def shrunk(picture: Pixels, scale: float) -> Pixels:
+def shrunk(picture: NDArray[Level], scale: float) -> NDArray[Level]:
     if scale >= 1:
         return picture
     return np.asarray(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
@@ -24,16 +26,6 @@ class Canvas:
     def __init__(self, photo: Pixels) -> None:
         self.pixels = photo.copy()
         self.matte = np.zeros(photo.shape[:2], np.uint8)
-
-    def blur(self, face: Square) -> Box:
-        """Leave no more than nine patches of colour where a face was."""
-        corners = face.to_photo(0.1 + 0.8 * CORNERS)
-        region = bounds(corners, self.pixels.shape)
-        part = self.pixels[region]
-        colours = cv2.resize(part, (3, 3), interpolation=cv2.INTER_AREA)
-        part[:] = cv2.resize(colours, part.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-        self.matte[region] = 255
-        return box(corners, self.pixels.shape)
 
 
 class Patch:
@@ -48,18 +40,19 @@ class Patch:
         corner = np.array([self.region[1].start, self.region[0].start], np.float32)
         return (points[:, :2] - corner) * np.float32(self.scale)
 
-    def paste(self, face: Levels, matte: Matte, others: Sequence[Points] = ()) -> None:
-        """Add the change rather than the face, so that detail finer than the patch survives.
+    def add(self, change: NDArray[np.float32], matte: Matte, others: Sequence[Points] = ()) -> None:
+        """Add `change` wherever `matte` is above 0. A change, unlike a face, leaves the detail finer than the patch.
 
         It fades out before the outlines `others`, which are in the photo's pixels.
         """
         if others:
-            matte = matte * self._clear_of(others)
+            clear = self._clear_of(others)
+            change, matte = change * clear[..., None], matte * clear
         pixels, covered = self.canvas.pixels[self.region], self.canvas.matte[self.region]
         size = pixels.shape[1::-1]
-        change = cv2.resize(np.rint(weighted(face - self.pixels, matte)).astype(np.int16), size)
-        levels = cv2.resize(np.ceil(matte * 255).astype(np.uint8), size)
-        cv2.copyTo(cv2.add(pixels, change, dtype=cv2.CV_8U), levels, pixels)
+        steps = cv2.resize(np.rint(change).astype(np.int16), size)
+        levels = cv2.resize(np.ceil(matte.clip(0, 1) * 255).astype(np.uint8), size)
+        cv2.copyTo(cv2.add(pixels, steps, dtype=cv2.CV_8U), levels, pixels)
         np.maximum(covered, levels, out=covered)
 
     def _clear_of(self, outlines: Sequence[Points]) -> Matte:

@@ -4,12 +4,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from afs_models.geometry.landmarks import INNER_LIPS, LEFT_EYE, OVAL, RIGHT_EYE, ffhq_square
+from afs_models.geometry.landmarks import OVAL
 from afs_models.geometry.square import Points
 
 Matte = NDArray[np.float32]  # (height, width), from 0 (keep) to 1 (replace)
 FEATHER = 0.04  # of the aligned frame's side, like all lengths here
-RIM = 0.003
 SURROUND = 25 / 1024
 
 
@@ -28,18 +27,7 @@ def feathered(mask: NDArray[np.uint8], side: float) -> Matte:
     return np.asarray(ramp * ramp * (3 - 2 * ramp), np.float32)
 
 
-def skin_matte(mesh: Points, shape: tuple[int, ...]) -> Matte:
-    return feathered(filled([mesh[OVAL]], shape), ffhq_square(mesh).side)
-
-
 def head_mask(mesh: Points, size: int) -> NDArray[np.uint8]:
     """The face and a band around it, as HiRes blends under, for a mesh in a frame of side 1."""
     reach = np.ones((round(2 * SURROUND * size),) * 2, np.uint8)
     return np.asarray(cv2.dilate(filled([mesh[OVAL] * size], (size, size)), reach))
-
-
-def openings(mesh: Points, shape: tuple[int, ...], eyes: bool = True) -> Matte:
-    """The eyeballs and the inside of the mouth. They stay the target's, and so do gaze and teeth."""
-    holes = filled([mesh[part] for part in ([LEFT_EYE, RIGHT_EYE] if eyes else []) + [INNER_LIPS]], shape)
-    soft = cv2.GaussianBlur(holes, (0, 0), RIM * ffhq_square(mesh).side)
-    return np.asarray(soft / np.float32(255))

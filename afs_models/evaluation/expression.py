@@ -1,6 +1,4 @@
-"""How far swaps' landmarks lie from their targets'."""
-
-from collections.abc import Sequence
+"""How far a swap's landmarks lie from its target's."""
 
 import numpy as np
 
@@ -10,6 +8,6 @@ from afs_models.geometry.square import Points
 FEATURES = BROWS + LEFT_EYE + RIGHT_EYE + NOSE + OUTER_LIPS + INNER_LIPS
 
 
-def error(swaps: Sequence[Points], targets: Sequence[Points]) -> float:
+def error(swap: Points, target: Points) -> float:
     """The mean distance of a point, in the meshes' own units."""
-    return float(np.linalg.norm(np.subtract(swaps, targets)[:, FEATURES, :2], axis=2).mean())
+    return float(np.linalg.norm((swap - target)[FEATURES, :2], axis=1).mean())

@@ -1,16 +1,21 @@
 """The networks that measure: the paper's where the user has them, and named stand-ins elsewhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
-from afs_models.errors import NoFaceError
+from afs_models.compositing.region import SMALL_FRAME_SIDE
+from afs_models.errors import InvalidInputError, NoFaceError
 from afs_models.evaluation import pose
 from afs_models.evaluation.fid import STAND_IN, Fid
 from afs_models.faces.find import FaceFinder
+from afs_models.geometry.crops import arcface_chips
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Points, Square
 from afs_models.geometry.tensors import to_tensor
@@ -18,11 +23,40 @@ from afs_models.latent import Embedding
 from afs_models.networks.arcface import ArcFace
 from afs_models.packs.convert.checkpoint import Checkpoint
 from afs_models.packs.convert.published import arcface_state
+from afs_models.packs.convert.recogniser_file import read_recogniser
 from afs_models.packs.pack import Pack
 from afs_models.packs.state import with_state
-from afs_models.training.identity import identity_network
+from afs_models.training.recognition import identity_network
 
-SIZE = 256
+Recognise = Callable[[Tensor, Tensor], Tensor]  # frames and their meshes -> unit embeddings
+
+
+class NetworkFiles(NamedTuple):
+    recogniser: Path | None = None
+    arcface: Path | None = None
+    hopenet: Path | None = None
+    inception: Path | None = None
+
+
+class Source(NamedTuple):
+    """The network behind a measure."""
+
+    network: str
+    is_the_papers: bool = False
+
+
+def _recogniser(pack: Pack, files: NetworkFiles) -> tuple[Recognise, Source]:
+    if files.recogniser and files.arcface:
+        raise InvalidInputError("one recogniser judges; leave out --recogniser or --arcface")
+    if files.recogniser:
+        chain = read_recogniser(files.recogniser)
+        return lambda frames, meshes: chain(arcface_chips(frames, meshes)), Source(files.recogniser.name)
+    arcface = files.arcface and with_state(ArcFace, arcface_state(Checkpoint(files.arcface)))
+    network = arcface or identity_network(pack).cpu()
+    dlib = Source("dlib's ResNet, which the compact pack was trained against")
+    return lambda frames, _: network(frames), Source("ArcFace", True) if isinstance(
+        network, ArcFace
+    ) else dlib
 
 
 @dataclass(frozen=True)
@@ -37,34 +71,23 @@ class Observation:
 @dataclass(frozen=True)
 class Instruments:
     finder: FaceFinder
-    recogniser: nn.Module
+    recogniser: Recognise
     hopenet: nn.Module | None
     fid: Fid
-    names: dict[str, tuple[str, bool]]  # each measure's network, and whether it is the paper's
+    names: dict[str, Source]
 
     @classmethod
-    def choose(
-        cls, pack: Pack, arcface: Path | None, hopenet: Path | None, inception: Path | None
-    ) -> "Instruments":
-        recogniser = (
-            with_state(ArcFace, arcface_state(Checkpoint(arcface)))
-            if arcface
-            else identity_network(pack).cpu()
-        )
-        dlib = "dlib's ResNet, which the compact pack was trained against"
+    def choose(cls, pack: Pack, files: NetworkFiles) -> "Instruments":
+        recogniser, identity = _recogniser(pack, files)
+        mesh = Source("MediaPipe's face mesh")
         names = {
-            "identity": ("ArcFace", True) if isinstance(recogniser, ArcFace) else (dlib, False),
-            "expression": ("MediaPipe's face mesh", False),
-            "pose": ("Hopenet", True) if hopenet else ("MediaPipe's face mesh", False),
-            "fid": ("Inception v3", True) if inception else (STAND_IN, False),
+            "identity": identity,
+            "expression": mesh,
+            "pose": Source("Hopenet", is_the_papers=True) if files.hopenet else mesh,
+            "fid": Source("Inception v3", is_the_papers=True) if files.inception else Source(STAND_IN),
         }
-        return cls(
-            pack.finder(),
-            recogniser,
-            pose.Hopenet(hopenet) if hopenet else None,
-            Fid(inception, pack.models),
-            names,
-        )
+        hopenet = pose.Hopenet(files.hopenet) if files.hopenet else None
+        return cls(pack.finder(), recogniser, hopenet, Fid(files.inception, pack.models), names)
 
     def locate(self, photo: Pixels) -> Square:
         if not (meshes := self.finder.find(photo).meshes):
@@ -72,7 +95,8 @@ class Instruments:
         return ffhq_square(meshes[0])
 
     def observe(self, photo: Pixels, square: Square) -> Observation:
-        frame = square.view(photo, SIZE)
+        frame = square.view(photo, SMALL_FRAME_SIDE)
         mesh, tensor = self.finder.fitter.fit_aligned(frame)[0], to_tensor([frame])
         angles = self.hopenet(tensor)[0].numpy() if self.hopenet else pose.from_mesh(mesh)
-        return Observation(square, frame, mesh, self.recogniser(tensor)[0].numpy(), angles)
+        [person] = self.recogniser(tensor, torch.from_numpy(mesh)[None]).numpy()
+        return Observation(square, frame, mesh, person, angles)

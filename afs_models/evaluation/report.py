@@ -41,18 +41,29 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Pair:
+    """One swap. Its scores are those of `MEANINGS`, and `yaw` is how far the target is turned, in degrees."""
+
+    source: str
+    target: str
+    yaw: float
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
 class Findings:
     space: str
     method: str
     photos: int
-    pairs: int
+    pairs: list[Pair]
     skipped: list[str]
     figures: list[Figure]
     examples: list[list[Pixels]]  # source, target and swap
 
 
 def write(findings: Findings, folder: Path) -> None:
-    facts = {name: getattr(findings, name) for name in ("space", "method", "photos", "pairs", "skipped")}
+    facts = {name: getattr(findings, name) for name in ("space", "method", "photos", "skipped")}
+    facts |= {"pairs": len(findings.pairs), "swaps": [asdict(pair) for pair in findings.pairs]}
     figures = {figure.name: asdict(figure) for figure in findings.figures}
     write_whole(
         folder / "report.json", json.dumps({"format": 1, **facts, "figures": figures}, indent=2).encode()

@@ -20,6 +20,9 @@ NOSE = [168, 6, 197, 195, 5, 4, 1, 2, 98, 97, 326, 327]
 # fmt: on
 FOREHEAD = [21, 54, 103, 67, 109, 10, 338, 297, 332, 284, 251, 301, 293, 334, 296, 336, 107, 66, 105, 63, 71]
 EYE_CORNERS = [33, 263]
+# The eyes' corners and the nose's base, and where dlib expects them about the centre of a crop of side 1.
+DLIB_POINTS = [33, 133, 362, 263, 2]
+DLIB_TEMPLATE = [-0.253 - 0.191j, -0.111 - 0.181j, 0.097 - 0.181j, 0.24 - 0.191j, -0.007 + 0.085j]
 MOUTH_CORNERS = [61, 291]
 # What the narrow HiRes reads pose and expression from.
 GUIDES = (
@@ -57,9 +60,8 @@ def mesh_square(mesh: Points) -> Square:
 
 def chip_square(mesh: Points) -> Square:
     """The crop that dlib's recogniser expects: a fit of the eye corners and the nose's base."""
-    places = as_complex(mesh)[[33, 133, 362, 263, 2]]
-    chip = [-0.253 - 0.191j, -0.111 - 0.181j, 0.097 - 0.181j, 0.24 - 0.191j, -0.007 + 0.085j]
-    mean = sum(chip) / 5
-    spread = [point - mean for point in chip]
+    places = as_complex(mesh)[DLIB_POINTS]
+    mean = sum(DLIB_TEMPLATE) / len(DLIB_TEMPLATE)
+    spread = [point - mean for point in DLIB_TEMPLATE]
     axis = complex(places @ [p.conjugate() for p in spread]) / sum(abs(p) ** 2 for p in spread)
     return Square(complex(places.mean()) - axis * mean, axis)

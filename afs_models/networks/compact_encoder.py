@@ -1,73 +1,115 @@
-"""The compact pack's encoder: an aligned face and its mesh -> a code in W+.
+"""The compact pack's encoder: an aligned face, its mesh and its embedding -> a code in W+.
 
-It learns from generated faces alone, so it reads only cues that mean the same in a photograph:
-the mesh, a thumbnail, and what a frozen recogniser sees. The code is a sum of two heads. The
-identity head sees the recogniser's embedding, and the style head sees the rest.
+It learns from generated faces alone, so it reads only features that mean the same in a photograph.
+The code is the sum of two heads. The identity head sees who the person is, and nothing else. The
+style head also sees the mesh and a thumbnail; it needs the person only to leave them out.
 """
+
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.geometry.landmarks import chip_square
-from afs_models.geometry.tensors import views
-from afs_models.latent import WIDTH
-from afs_models.networks.dlib_resnet import CHIP, DlibResNet
+from afs_models.geometry.crops import arcface_chips, arcface_squares, into_squares
+from afs_models.latent import EMBEDDING, WIDTH
+from afs_models.networks.identity_network import FEATURES, IdentityNetwork
 from afs_models.networks.identity_projection import BANDS, RANK, identity_code
 
-SIZE = 256
-PERSON = 76  # the rank of the recogniser's embeddings
-CUES = {"embedding": (128, PERSON), "mesh": (1404, 64), "thumbnail": (768, 96), "maps": (2048, 96)}
-STYLE_CUES = sum(kept for _, kept in CUES.values()) - PERSON
-DRAWN = max(BANDS)  # bands that the generator draws from
+THUMBNAIL_SIDE = 16
+# How many principal axes are kept of each feature. dlib's embeddings span only 76.
+KEPT = {"embedding": 76, "mesh": 112, "thumbnail": 96}
+PERSON_FEATURES = FEATURES + KEPT["embedding"]
+ALL_FEATURES = FEATURES + sum(KEPT.values())
+RENDERED_BANDS = max(BANDS)  # the last band is the identity row, which the generator does not read
 AXES = 384  # principal axes of W; the heads answer in standard deviations along them
+HIDDEN = 512
 
 
-class CompactEncoder(nn.Module):
+class Features(NamedTuple):
+    identity: Tensor  # (B, 128), from the identity network
+    embedding: Tensor  # (B, 128), from dlib's recogniser
+    mesh: Tensor  # (B, 1404), with its place, size and roll taken out
+    thumbnail: Tensor  # (B, 768)
+
+
+def _perceptron(inputs: int, outputs: int) -> nn.Sequential:
+    """It starts by adding nothing to the linear path beside it."""
+    last = nn.Linear(HIDDEN, outputs, bias=False)
+    nn.init.zeros_(last.weight)
+    return nn.Sequential(nn.Linear(inputs, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, HIDDEN), nn.GELU(), last)
+
+
+class Heads(nn.Module):
+    """All that the `compact` preset trains."""
+
     w_avg: Tensor
     axes: Tensor
-    directions: Tensor
+    identity_row: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.recogniser = DlibResNet()
-        self.whiten = nn.ModuleDict({name: nn.Linear(*sizes) for name, sizes in CUES.items()})
-        self.traits = nn.Linear(PERSON, RANK - PERSON)
-        self.style_hidden = nn.Linear(STYLE_CUES, 384)
-        self.style_out = nn.Linear(STYLE_CUES + 384, DRAWN * AXES)
-        self.register_buffer("w_avg", torch.empty(WIDTH))
-        self.register_buffer("axes", torch.empty(AXES, WIDTH))
-        self.register_buffer("directions", torch.empty(RANK, DRAWN + 1, WIDTH))
+        sizes = {"embedding": EMBEDDING, "mesh": 468 * 3, "thumbnail": 3 * THUMBNAIL_SIDE**2}
+        self.whiten = nn.ModuleDict({name: nn.Linear(sizes[name], kept) for name, kept in KEPT.items()})
+        self.traits = _perceptron(PERSON_FEATURES, RANK)
+        self.directions = nn.Parameter(torch.zeros(RANK, RENDERED_BANDS, AXES))
+        self.linear_style = nn.Linear(ALL_FEATURES, AXES)
+        self.band_styles = _perceptron(ALL_FEATURES, RENDERED_BANDS * AXES)
+        self.register_buffer("w_avg", torch.zeros(WIDTH))
+        self.register_buffer("axes", torch.zeros(AXES, WIDTH))
+        self.register_buffer("identity_row", torch.zeros(RANK, WIDTH))  # where `h` finds the coordinates
 
-    def observe(self, frames: Tensor, meshes: Tensor) -> dict[str, Tensor]:
-        """The raw cues, for frames (B, 3, 256, 256) and meshes (B, 468, 3) in frames of side 1."""
-        chips = views(frames, [chip_square(mesh) for mesh in meshes.cpu().numpy()], CHIP)
-        embeddings, maps = self.recogniser.describe(torch.cat([chips, chips.flip(3)]))
-        return {
-            "embedding": embeddings.unflatten(0, (2, -1)).mean(0),
-            "mesh": meshes.flatten(1),
-            "thumbnail": F.avg_pool2d(frames, SIZE // 16).flatten(1),
-            "maps": F.avg_pool2d(maps[: len(frames)], 2).flatten(1),
-        }
+    def person(self, identity: Tensor, embedding: Tensor) -> Tensor:
+        """From each vector's direction alone: an unusual person must not become a caricature."""
+        parts = (identity, self.whiten["embedding"](embedding))
+        return torch.cat([F.normalize(part) * part.shape[1] ** 0.5 for part in parts], 1)
 
-    def whitened(self, raw: dict[str, Tensor]) -> Tensor:
-        """All cues side by side, the embedding first. Rare values are held to the known range."""
-        return torch.cat([self.whiten[name](raw[name]) for name in CUES], 1).clamp(-4, 4)
+    def whitened(self, features: Features) -> Tensor:
+        """All features side by side, the person's first. Rare values are held to the known range."""
+        rest = [self.whiten["mesh"](features.mesh), self.whiten["thumbnail"](features.thumbnail)]
+        return torch.cat([self.person(features.identity, features.embedding), *rest], 1).clamp(-5, 5)
 
-    def identity(self, cues: Tensor) -> Tensor:
-        """From the embedding's direction alone: an unusual person must not become a caricature."""
-        embedding = 7 * F.normalize(cues[:, :PERSON])
-        return torch.cat([embedding, F.gelu(self.traits(embedding))], 1)
+    def coordinates(self, person: Tensor) -> Tensor:
+        return F.pad(person, (0, RANK - PERSON_FEATURES)) + self.traits(person)
 
-    def style(self, cues: Tensor, dropout: float = 0) -> Tensor:
-        cues = cues[:, PERSON:]
-        hidden = F.dropout(F.gelu(self.style_hidden(cues)), dropout)
-        return self.style_out(torch.cat([cues, hidden], 1)).view(-1, DRAWN, AXES)
+    def identity(self, person: Tensor) -> Tensor:
+        """(B, bands, AXES), as is `style`."""
+        return torch.einsum("bk,kga->bga", self.coordinates(person), self.directions) / RANK**0.5
+
+    def style(self, whitened: Tensor) -> Tensor:
+        return self.linear_style(whitened)[:, None] + self.band_styles(whitened).view(
+            -1, RENDERED_BANDS, AXES
+        )
 
     def code(self, deviations: Tensor) -> Tensor:
-        """(B, DRAWN, AXES) -> (B, 18, 512), with the mean in the identity row."""
+        """(B, bands, AXES) -> (B, 18, 512), with the mean in the identity row."""
         return self.w_avg + F.pad(deviations @ self.axes, (0, 0, 0, 1))[:, BANDS]
 
-    def forward(self, frames: Tensor, meshes: Tensor, embeddings: Tensor | None = None) -> Tensor:
-        cues = self.whitened(self.observe(frames, meshes))
-        return self.code(self.style(cues)) + identity_code(self.identity(cues), self.directions)
+    def directions_in_w(self) -> Tensor:
+        """What each identity coordinate adds to each band, as `IdentityProjection` holds it."""
+        return torch.cat([self.directions @ self.axes / RANK**0.5, self.identity_row[:, None]], 1)
+
+    def forward(self, features: Features) -> Tensor:
+        whitened = self.whitened(features)
+        coordinates = self.coordinates(whitened[:, :PERSON_FEATURES])
+        return self.code(self.style(whitened)) + identity_code(coordinates, self.directions_in_w())
+
+
+def observe(identity: IdentityNetwork, frames: Tensor, meshes: Tensor, embeddings: Tensor) -> Features:
+    """For frames (B, 3, 256, 256), and meshes (B, 468, 3) in their pixels."""
+    return Features(
+        identity(arcface_chips(frames, meshes), embeddings),
+        embeddings,
+        into_squares(meshes, arcface_squares(meshes)).flatten(1),
+        F.adaptive_avg_pool2d(frames, THUMBNAIL_SIDE).flatten(1),
+    )
+
+
+class CompactEncoder(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.identity, self.heads = IdentityNetwork(), Heads()
+
+    def forward(self, frames: Tensor, meshes: Tensor, embeddings: Tensor) -> Tensor:
+        """Meshes are in frames of side 1."""
+        return self.heads(observe(self.identity, frames, meshes * frames.shape[-1], embeddings))

@@ -3,7 +3,7 @@
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-SIZE = 192
+INPUT_SIDE = 192
 WIDTHS = (16, 16, 32, 32, 32, 64, 64, 64, *[128] * 9)
 HALVING = (2, 5, 8, 11, 14)
 
@@ -41,4 +41,4 @@ class FaceMesh(nn.Sequential):
 
     def forward(self, input: Tensor) -> Tensor:
         """Crops in [-1, 1] -> points (B, 468, 3), as fractions of the crop's side."""
-        return super().forward(same_padding((input + 1) / 2, 2)).view(-1, 468, 3) / SIZE
+        return super().forward(same_padding((input + 1) / 2, 2)).view(-1, 468, 3) / INPUT_SIDE

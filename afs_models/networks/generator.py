@@ -62,15 +62,24 @@ class Generator(Prior):
     def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def layers(self, w: Tensor, window: Window = FRAME, exact: bool = True) -> Iterator[Tensor]:
+    def layers(self, w: Tensor, window: Window = FRAME) -> Iterator[Tensor]:
         """The outputs of `convs.0`, `convs.1` and so on, and last the picture in `window`."""
-        maps, cropper = self.start(w), Cropper(window, self.MARGIN if exact else 0)
+        maps, cropper = self.start(w), Cropper(window, self.MARGIN)
         for i in range(self.BLOCKS):
             maps = cropper.crop(*maps)
             cropper.double()
             hidden, *maps = self.block(i, maps, w, cropper)
             yield from (hidden, maps[0])
         yield self.picture(cropper.crop(*maps, margin=0), w)
+
+    def features(self, w: Tensor, blocks: int, window: Window = FRAME) -> Tensor:
+        """The feature map in `window` after so many blocks, at `4 * 2**blocks` px for the whole frame."""
+        maps, cropper = self.start(w), Cropper(window, self.MARGIN)
+        for i in range(blocks):
+            maps = cropper.crop(*maps)
+            cropper.double()
+            maps = self.block(i, maps, w, cropper)[1:]
+        return cropper.crop(maps[0], margin=0)[0]
 
     def forward(self, w: Tensor, window: Window = FRAME) -> Tensor:
         """The last of `layers`, drawn on a CPU in tiles that stay in its cache."""

@@ -59,7 +59,7 @@ class NarrowHiRes(nn.Module):
     which brings the finer detail.
     """
 
-    SIZE = 256
+    BLENDED_SIDE = 256
     WIDTHS = (32, 32, 32, 32, 16, 16)  # at 8, 16, ... 256 px
     LEVELS = ((32, 1), (48, 1), (64, 1), (96, 1))
     axes: Tensor
@@ -96,7 +96,7 @@ class NarrowHiRes(nn.Module):
         """`layers` are the generator's, at least up to 256 px, and last its picture at `target`'s size."""
         features = [narrow(x) for narrow, x in zip(self.narrow, layers[1::2], strict=False)]
         masks = [F.adaptive_avg_pool2d(mask, x.shape[-1]) for x in features]
-        correction = self.blender(features, F.adaptive_avg_pool2d(target, self.SIZE), masks)
+        correction = self.blender(features, F.adaptive_avg_pool2d(target, self.BLENDED_SIDE), masks)
         return (
             target
             + (layers[-1] - target) * mask

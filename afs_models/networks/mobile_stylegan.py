@@ -78,5 +78,11 @@ class MobileStyleGan(Generator):
         hidden = self.convs[2 * i](x, w[:, 2 * i + 1], cropper)
         return [hidden, self.convs[2 * i + 1](hidden, w[:, 2 * i + 2], cropper)]
 
+    def modulated(self, i: int, features: Tensor, w: Tensor) -> Tensor:
+        """Block `i`'s input under its first two modulations, rescaled to about its own size."""
+        row, conv = w[:, 2 * i + 1], self.get_submodule(f"convs.{2 * i}.modulation")
+        gains = F.normalize(self.ups[i](row) * conv(row).repeat(1, 4)) * features.shape[1] ** 0.5
+        return features * gains[..., None, None].to(features.dtype)
+
     def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
         return inverse_haar(self.last(self.last_modulation.scale(maps[0], w[:, 15])))

@@ -7,8 +7,9 @@ from typing import Literal
 from afs_models.errors import InvalidInputError, SpaceMismatchError
 from afs_models.geometry.square import Box, Points
 from afs_models.latent import Embedding, Latent
-from afs_models.media.source import PhotoSource
+from afs_models.media.source import PhotoArray, PhotoSource
 from afs_models.safeguards.protection import ClearedCodes, Enrolled, refuse_protected
+from afs_models.spaces import carries_over
 from afs_models.stages.jobs import (
     DetectedFace,
     FaceToRender,
@@ -103,6 +104,14 @@ class Admission:
 
     async def _in_our_space(self, latent: Latent, label: str) -> Latent:
         """Every latent that a caller gives or names passes here."""
+        if carries_over(latent.space, self.space):
+            [drawn] = await self.stages.synthesise([SynthesisJob([FaceToRender(latent.code)], "arrays")])
+            assert drawn.pixels is not None, "arrays were asked for"
+            # The stored embedding knows the person better than an old encoder's picture of them does.
+            person = drawn.faces[0].latent.embedding if latent.embedding is None else latent.embedding
+            job = InversionJob(PhotoArray(drawn.pixels, label), aligned=True, embedding=person)
+            [inverted] = await self.stages.invert([job])
+            return Latent(inverted.faces[0].latent.code, self.space, latent.embedding)
         if latent.space not in ("", self.space):
             raise SpaceMismatchError(
                 f"{label}: the latent is of the space {latent.space}, and this pack's "

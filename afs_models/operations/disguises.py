@@ -13,7 +13,7 @@ from afs_models.stages.jobs import FaceToRender, InvertedFace, Sample, Stages
 
 # An anonymous identity is some of a stranger's, less some of the person's own, since hair and outline
 # still speak for it. The first blend is as strong as a real identity, and so the most natural.
-DISGUISES = ((0.85, -0.25), (1.1, -0.45), (1.35, -0.65))
+DISGUISES = ((0.85, -0.4), (1.1, -0.55), (1.35, -0.7))
 
 
 @dataclass(frozen=True)

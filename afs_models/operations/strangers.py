@@ -10,10 +10,10 @@ from afs_models.latent import SEEDS, Code
 from afs_models.stages.jobs import Sample, Stages
 
 CANDIDATES = 32  # sampled for each person, of whom one is kept
-MATCHED_DIRECTIONS = 2  # the widest of the identity space, which are roughly sex and age
+MATCHED_DIRECTIONS = 3  # the widest of the identity space, which between them hold sex and age
 # What one deviation along those costs, against the cosine along all the others. The cosines of 32
-# candidates span about 0.6, so a stranger four deviations away is never chosen.
-MISMATCH_COST = 0.15
+# candidates span about 0.6, so a stranger two deviations further away, such as a child, is never chosen.
+MISMATCH_COST = 0.3
 
 Vectors = NDArray[np.float32]  # (count, 17 * 512)
 

@@ -1,7 +1,7 @@
 """What each family of packs is built from. No other code asks which family a pack is of."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,13 +9,14 @@ from torch import nn
 
 from afs_models.methods import Guide
 from afs_models.networks.compact_encoder import CompactEncoder
+from afs_models.networks.compact_encoder_v1 import CompactEncoderV1
 from afs_models.networks.generator import Generator
 from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
 from afs_models.networks.mobile_stylegan import MobileStyleGan
 from afs_models.networks.psp import E4e, Psp
 from afs_models.networks.stylegan2 import StyleGan2
 from afs_models.packs import downloads
-from afs_models.packs.manifest import RECOGNISER, Family
+from afs_models.packs.manifest import Family
 from afs_models.rendering.hires import HiResRenderer, NarrowHiResRenderer, PublishedHiResRenderer
 
 
@@ -28,24 +29,31 @@ class Blueprint:
     generator: Callable[[], Generator] = StyleGan2
     hires: Callable[[Guide], NarrowHiRes | PublishedHiRes] = lambda guide: PublishedHiRes()
     hires_renderer: type[HiResRenderer[Any]] = PublishedHiResRenderer
-    encoder_parts: dict[str, Path] = field(default_factory=dict)  # submodules in files of their own
+    encoder_files: dict[str, str] = field(default_factory=lambda: {"": "encoder"})  # by their keys' prefix
     encoder_reads_mesh: bool = False  # pSp and e4e take any crop as it is
     downloaded: dict[str, Callable[[Path], Path]] = field(default_factory=dict)  # files outside the pack
     gains_from_bf16: bool = True
+    has_preview: bool = False  # heads that render small faces quickly
 
 
-BLUEPRINTS: dict[Family, Blueprint] = {
-    "compact": Blueprint(
-        CompactEncoder,
-        compositor="mesh",
-        generator=MobileStyleGan,
-        hires=lambda guide: NarrowHiRes(pictures=guide == "pictures"),
-        hires_renderer=NarrowHiResRenderer,
-        encoder_parts={"recogniser": RECOGNISER},
-        encoder_reads_mesh=True,
-        downloaded={"generator": downloads.mobile_stylegan},
-        gains_from_bf16=False,
+_COMPACT = Blueprint(
+    CompactEncoder,
+    compositor="mesh",
+    generator=MobileStyleGan,
+    hires=lambda guide: NarrowHiRes(pictures=guide == "pictures"),
+    hires_renderer=NarrowHiResRenderer,
+    encoder_files={"heads.": "encoder", "identity.": "identity"},
+    encoder_reads_mesh=True,
+    downloaded={"generator": downloads.mobile_stylegan},
+    gains_from_bf16=False,
+    has_preview=True,
+)
+# By family and the version of its encoder.
+BLUEPRINTS: dict[tuple[Family, int], Blueprint] = {
+    ("compact", 1): replace(
+        _COMPACT, encoder=CompactEncoderV1, encoder_files={"": "encoder", "recogniser.": "recogniser"}
     ),
-    "paper": Blueprint(E4e, compositor="parsed frame"),
-    "hires": Blueprint(Psp, compositor="frame"),
+    ("compact", 2): _COMPACT,
+    ("paper", 1): Blueprint(E4e, compositor="parsed frame"),
+    ("hires", 1): Blueprint(Psp, compositor="frame"),
 }

@@ -17,8 +17,10 @@ from afs_models.methods import Guide, Method
 from afs_models.packs.cache import sha256
 
 SHIPPED = Path(__file__).parent / "weights"
-RECOGNISER = SHIPPED / "recogniser.safetensors"  # every pack uses it
-FORMAT = 1
+RECOGNISER = SHIPPED / "recogniser.safetensors"  # never copied, as every stored embedding depends on it
+# Networks that depend on no encoder. A pack that lacks one of its own uses the shipped one.
+SHARED_NETWORKS = ("recogniser", "compositor", "preview", "identity")
+FORMAT = 2  # 1 had no `encoder_version`
 Family = Literal["compact", "paper", "hires"]
 StyleKind = Literal["projection", "highway"]
 
@@ -29,7 +31,7 @@ class Manifest:
     style: StyleKind | None  # which h, if it swaps by AFS
     hires: Guide | None  # what steers the pose, if it swaps by HiRes
     space: str
-    format: int = FORMAT
+    encoder_version: int = 1  # of the family's encoder network
 
     @property
     def methods(self) -> list[Method]:
@@ -39,18 +41,20 @@ class Manifest:
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         fields = json.loads((folder / "pack.json").read_bytes())
-        if fields.get("format") != FORMAT:
+        if fields.pop("format", None) not in (1, FORMAT):
             raise ModelError(f"pack {folder.name} is of another format; upgrade AFS")
         return cls(**fields)
 
+    def write(self, folder: Path) -> None:
+        text = json.dumps(asdict(self) | {"format": FORMAT}, indent=2) + "\n"
+        write_whole(folder / "pack.json", text.encode())
 
-def write_manifest(folder: Path, family: Family, style: StyleKind | None, hires: Guide | None = None) -> None:
-    """The space is a digest of the encoder and generator, so a new `h` keeps latents valid."""
+
+def space_of(folder: Path, family: Family) -> str:
+    """A digest of the encoder and generator, so that a new `h` keeps latents valid."""
     files = [folder / f"{name}.safetensors" for name in ("encoder", "generator")]
     digests = [sha256(file) for file in files if file.exists()]  # compact's generator never varies
-    space = f"{family}-{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
-    text = json.dumps(asdict(Manifest(family, style, hires, space)), indent=2) + "\n"
-    write_whole(folder / "pack.json", text.encode())
+    return f"{family}-{hashlib.sha256(''.join(digests).encode()).hexdigest()[:16]}"
 
 
 def checked_name(name: str, what: str) -> str:

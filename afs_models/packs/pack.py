@@ -1,6 +1,6 @@
 """Loads the networks of a pack onto a device, each when it is asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -10,7 +10,6 @@ from torch import nn
 
 from afs_models.compositing.composite import FrameCompositor, MeshCompositor
 from afs_models.compositing.compositor import Compositor
-from afs_models.compositing.hands import HandFinder
 from afs_models.errors import InvalidInputError
 from afs_models.faces.find import FaceFinder
 from afs_models.faces.mesh import MeshFitter
@@ -20,12 +19,15 @@ from afs_models.networks.arcface import ArcFace
 from afs_models.networks.dlib_resnet import DlibResNet
 from afs_models.networks.face_parser import FaceParser
 from afs_models.networks.generator import Generator, Prior
+from afs_models.networks.harmoniser import Harmoniser
 from afs_models.networks.highway import Highway
 from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
+from afs_models.networks.identity_network import IdentityNetwork
 from afs_models.networks.identity_projection import IdentityProjection
-from afs_models.packs import downloads, face_models
+from afs_models.networks.preview import Preview
+from afs_models.packs import face_models
 from afs_models.packs.families import BLUEPRINTS
-from afs_models.packs.manifest import RECOGNISER, Manifest
+from afs_models.packs.manifest import RECOGNISER, SHARED_NETWORKS, SHIPPED, Manifest
 from afs_models.packs.state import Network, load_network
 from afs_models.rendering.generated import GeneratorRenderer
 from afs_models.rendering.renderer import Renderer
@@ -38,7 +40,7 @@ class Pack:
         self, folder: Path, models: Path, device: str = "auto", precision: Precision = "auto"
     ) -> None:
         self.folder, self.models, self.manifest = folder, models, Manifest.read(folder)
-        self.blueprint = BLUEPRINTS[self.manifest.family]
+        self.blueprint = BLUEPRINTS[self.manifest.family, self.manifest.encoder_version]
         if device.startswith("cuda") and not torch.cuda.is_available():
             raise InvalidInputError("torch sees no GPU; use the device cpu or auto")
         best = "cuda" if torch.cuda.is_available() else "cpu"
@@ -50,8 +52,8 @@ class Pack:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
-    def _load(self, build: Callable[[], Network], file: Path, **parts: Path) -> Network:
-        network = load_network(build, file, **parts)
+    def _load(self, build: Callable[[], Network], files: Path | Mapping[str, Path]) -> Network:
+        network = load_network(build, files)
         return network.to(device=self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def _reduced(self, network: Network) -> Network:
@@ -64,10 +66,12 @@ class Pack:
     def file(self, name: str) -> Path:
         if download := self.blueprint.downloaded.get(name):
             return download(self.models)
-        return self.folder / f"{name}.safetensors"
+        own = self.folder / f"{name}.safetensors"
+        return SHIPPED / own.name if name in SHARED_NETWORKS and not own.exists() else own
 
     def encoder(self) -> nn.Module:
-        encoder = self._load(self.blueprint.encoder, self.file("encoder"), **self.blueprint.encoder_parts)
+        files = {prefix: self.file(name) for prefix, name in self.blueprint.encoder_files.items()}
+        encoder = self._load(self.blueprint.encoder, files)
         return self._reduced(encoder) if self.blueprint.gains_from_bf16 else encoder
 
     def style(self) -> nn.Module:
@@ -87,13 +91,24 @@ class Pack:
     def renderer(self, method: Method, generator: Generator, fitter: MeshFitter) -> Renderer:
         if method == "hires":
             return self.blueprint.hires_renderer(self.hires(), generator, fitter, self.autocast)
-        return GeneratorRenderer(generator, fitter, self.autocast)
+        return GeneratorRenderer(
+            generator, self.preview() if self.blueprint.has_preview else None, fitter, self.autocast
+        )
 
     def compositor(self) -> Compositor:
         if self.blueprint.compositor == "mesh":
-            names = ("palm_detection_lite", "hand_landmark_lite")
-            return MeshCompositor(HandFinder(*(downloads.mediapipe(self.models, name) for name in names)))
-        return FrameCompositor(self.parser() if self.blueprint.compositor == "parsed frame" else None)
+            return MeshCompositor(self.harmoniser())
+        parser = self.parser() if self.blueprint.compositor == "parsed frame" else None
+        return FrameCompositor(self.harmoniser(), parser)
+
+    def harmoniser(self) -> Harmoniser:
+        return self._load(Harmoniser, self.file("compositor"))
+
+    def preview(self) -> Preview:
+        return self._load(Preview, self.file("preview"))
+
+    def identity(self) -> IdentityNetwork:
+        return self._load(IdentityNetwork, self.file("identity"))
 
     def prior(self) -> Prior:
         return self._load(Prior, self.file("generator"))

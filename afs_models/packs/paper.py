@@ -15,7 +15,7 @@ from afs_models.packs.convert import published
 from afs_models.packs.convert.checkpoint import Checkpoint
 from afs_models.packs.convert.published_hires import hires_state
 from afs_models.packs.fetch import fetch
-from afs_models.packs.manifest import Family, write_manifest
+from afs_models.packs.manifest import Family, Manifest, space_of
 from afs_models.packs.pack import Pack
 from afs_models.packs.state import save_state
 
@@ -122,9 +122,9 @@ def import_pack(checkpoints: Path, family: Family, pack: Path, models: Path) -> 
                     entry.convert(Checkpoint(checkpoints / entry.file)), draft / f"{entry.part}.safetensors"
                 )
         if family == "hires":
-            write_manifest(draft, family, None, "landmarks")
+            Manifest(family, None, "landmarks", space_of(draft, family)).write(draft)
             return
-        write_manifest(draft, family, "highway")
+        Manifest(family, "highway", None, space_of(draft, family)).write(draft)
         loaded = Pack(draft, models, device="cpu")
         z = torch.randn(1024, WIDTH, generator=torch.Generator().manual_seed(0))
         write_axes(draft, loaded.style(), loaded.prior().sample(z, 0.8))

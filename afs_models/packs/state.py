@@ -28,12 +28,17 @@ def with_state(build: Callable[[], Network], state: Mapping[str, Tensor]) -> Net
     return network.eval().requires_grad_(False)
 
 
-def load_network(build: Callable[[], Network], path: Path, **parts: Path) -> Network:
-    """`parts` names submodules that lie in files of their own. A file may hold more than is used."""
+def load_network(build: Callable[[], Network], files: Path | Mapping[str, Path]) -> Network:
+    """From one file, or from several, each under a prefix for its keys. A file may hold more than is used."""
+    parts = {"": files} if isinstance(files, Path) else files
     try:
-        state = safetensors.torch.load_file(path, backend="pread")  # mapped pages would stay beside copies
-        for part, file in parts.items():
-            state |= {f"{part}.{key}": x for key, x in safetensors.torch.load_file(file).items()}
+        state = {
+            prefix + key: x
+            for prefix, file in parts.items()
+            # Read, since mapped pages would stay in memory beside the copies.
+            for key, x in safetensors.torch.load_file(file, backend="pread").items()
+        }
         return with_state(build, state)
     except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
+        path = next(iter(parts.values()))
         raise ModelError(f"{path} is damaged; delete its folder and fetch it again") from error

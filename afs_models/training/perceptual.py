@@ -7,8 +7,6 @@ import lpips
 import safetensors.torch
 from torch import nn
 
-VGG = "timm/vgg16.tv_in1k"  # torchvision's weights, which lpips would fetch as a pickle
-
 
 def perceptual_distance(vgg: Path) -> nn.Module:
     with warnings.catch_warnings(action="ignore"):  # it calls torchvision in an old way

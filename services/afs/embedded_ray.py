@@ -51,10 +51,10 @@ def private_environment() -> Iterator[None]:
 
 
 @contextmanager
-def embedded_ray(cpus: float, metrics_port: int | None, logs: bool, niceness: int = 15) -> Iterator[None]:
+def embedded_ray(cpus: float, metrics_port: int | None, logs: bool, niceness: int) -> Iterator[None]:
     """`cpus` is what the work will ask for. A machine with fewer shares the ones that it has.
 
-    At Ray's own `niceness`, the default, its workers all but stop while any other program is busy.
+    At Ray's own `niceness` of 15, its workers all but stop while any other program is busy.
     """
     with private_environment():
         os.environ["RAY_worker_niceness"] = str(niceness)  # noqa: SIM112

@@ -77,7 +77,7 @@ def test_the_best_stranger_shares_the_widest_traits_and_opposes_the_rest():
     alike, unrelated, opposite, of_other_traits = costs(
         person, np.float32([[4, 1, 0, 0], [4, 0, 1, 0], [4, -1, 0, 0], [-4, -1, 0, 0]]), directions
     )
-    assert opposite < of_other_traits < unrelated < alike
+    assert opposite < unrelated < min(of_other_traits, alike)
 
 
 def test_a_stranger_who_looks_like_a_protected_person_is_hidden(local, portraits):

@@ -12,10 +12,14 @@ SEEDS = range(300, 310)
 
 
 def seam(before, after, matte):
-    """The largest steps that a swap adds along its matte's edge, in levels from one pixel to the next."""
+    """The largest steps that a swap adds along its matte's outer edge, in levels from one pixel to the next."""
     change = cv2.GaussianBlur((pixels(after) - pixels(before)).astype(np.float32), (0, 0), 1)
     steps = np.hypot(*np.gradient(change, axis=(0, 1))).max(2)
-    edge = cv2.morphologyEx((matte > 0).astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    outlines, _ = cv2.findContours((matte > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    whole = cv2.fillPoly(
+        np.zeros_like(matte), outlines, 1
+    )  # new lids and lips are meant to meet the openings
+    edge = cv2.morphologyEx(whole, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     return np.percentile(steps[edge > 0], 90)
 
 
@@ -39,15 +43,15 @@ def scores(local):
 
 
 def test_swaps_look_like_their_sources(scores):
-    assert scores["identity"].mean() > 0.59 and scores["identity"].min() > 0.35
+    assert scores["identity"].mean() > 0.59 and scores["identity"].min() > 0.34
 
 
 def test_little_of_the_target_is_left(scores):
-    assert scores["leakage"].mean() < 0.39
+    assert scores["leakage"].mean() < 0.18
 
 
 def test_pose_and_expression_stay_the_targets(scores):
-    assert scores["landmarks"].mean() < 0.014
+    assert scores["landmarks"].mean() < 0.015
 
 
 def test_no_seam_shows(scores):

@@ -15,7 +15,7 @@ from afs_models.arithmetic import Form
 from afs_models.media.source import PhotoFile
 from afs_models.packs.pack import Pack
 from afs_models.stages.jobs import FaceToRender, FileOutput, InversionJob, SynthesisJob
-from afs_models.training.paper import PaperObjective
+from afs_models.training.objectives.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from afs_models.training.trainer import Trainer
 

@@ -24,7 +24,10 @@ def _weights(texts: list[str]) -> dict[str, float]:
 def train(
     name: Annotated[str, Argument(help="Of the run, and of the pack that it makes.")],
     preset: Annotated[
-        str, Option(help="paper trains h; compact, the compact encoder and h; hires, a narrow HiRes.")
+        str,
+        Option(
+            help="paper trains h; compact, the compact encoder and h; or hires, compositor, identity, preview."
+        ),
     ] = "paper",
     photos: Annotated[
         Path | None, Option(help="A folder to learn from. By default, generated faces.")
@@ -36,16 +39,20 @@ def train(
     epochs: float | None = None,
     steps: Annotated[int | None, Option(min=1, help="Takes the place of --epochs.")] = None,
     batch: Annotated[int | None, Option(help="Pairs for each worker.")] = None,
-    rate: float | None = None,
-    preview_steps: Annotated[
-        int | None, Option(min=20, help="For the quick renderer of the compact and hires presets.")
+    rate: Annotated[float | None, Option(help="The learning rate.")] = None,
+    teacher: Annotated[
+        Path | None, Option(help="A recogniser to learn from, for every preset but paper and preview.")
     ] = None,
     guide: Annotated[Guide | None, Option(help="What steers HiRes; pictures is its Var.3.")] = None,
     seed: Annotated[int | None, Option(min=0)] = None,
+    fine_tune: Annotated[
+        bool, Option("--fine-tune", help="Start from the pack's own compositor or encoder.")
+    ] = False,
     workers: Annotated[int, Option(min=1)] = 1,
     threads: Annotated[int, Option(min=1, help="CPUs for each worker.")] = 2,
     gpu: Annotated[bool, Option("--gpu", help="Give each worker a GPU.")] = False,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A running Ray, such as auto.")] = None,
+    in_process: Annotated[bool, Option("--in-process", help="One worker, here, with no Ray.")] = False,
     checkpoint_every: Annotated[int, Option(min=1, metavar="STEPS")] = 250,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
     metrics_port: Annotated[int | None, Option(help="For Prometheus.")] = None,
@@ -59,6 +66,8 @@ def train(
 
     if preset not in PRESETS:
         raise InvalidInputError(f"the preset is one of {', '.join(PRESETS)}")
+    if in_process and (workers > 1 or cluster or metrics_port):
+        raise InvalidInputError("--workers, --cluster and --metrics-port need Ray; leave out --in-process")
     recipe = PRESETS[preset].changed(
         _weights(weight or []),
         samples=samples,
@@ -66,14 +75,24 @@ def train(
         epochs=epochs,
         steps=steps,
         batch=batch,
-        rate=rate,
-        preview_steps=preview_steps,
+        learning_rate=rate,
         guide=guide,
         seed=seed,
+        fine_tune=fine_tune,
     )
     settings = read_settings(pack=pack, data=data, metrics_port=metrics_port)
     run = Run(
-        name, recipe, settings, photos and photos.absolute(), aligned, workers, gpu, threads, checkpoint_every
+        name,
+        recipe,
+        settings,
+        photos and photos.absolute(),
+        aligned,
+        workers,
+        gpu,
+        threads,
+        checkpoint_every,
+        teacher and teacher.absolute(),
+        in_process,
     )
     with extra("train"):
         from afs.train import launch
@@ -93,6 +112,7 @@ def evaluate(
     person: Annotated[
         str, Option(metavar="REGEX", help="The part of a photo's path that names its person.")
     ] = ".*",
+    recogniser: Annotated[Path | None, Option(help="Judge identity by the recogniser in this file.")] = None,
     arcface: Annotated[Path | None, Option(help="model_ir_se50.pth, unless the pack holds it.")] = None,
     hopenet: Annotated[Path | None, Option(help="hopenet_robust_alpha1.pkl")] = None,
     inception: Annotated[
@@ -103,6 +123,7 @@ def evaluate(
     composite: o.Composite = True,
     method: o.SwapMethod = "afs",
     pack: o.PackName = None,
+    data: o.Data = None,
 ) -> None:
     """Swap pairs of FOLDER's photos, and measure identity, expression, pose and FID."""
     import afs
@@ -110,10 +131,10 @@ def evaluate(
     with extra("train"):
         from afs.train.evaluation import Evaluation
         from afs_models.evaluation import report
-        from afs_models.evaluation.instruments import Instruments
+        from afs_models.evaluation.instruments import Instruments, NetworkFiles
 
-    engine = afs.load(pack)
-    instruments = Instruments.choose(engine.pack, arcface, hopenet, inception)
+    engine = afs.load(pack, data=data)
+    instruments = Instruments.choose(engine.pack, NetworkFiles(recogniser, arcface, hopenet, inception))
     evaluation = Evaluation(
         engine,
         instruments,

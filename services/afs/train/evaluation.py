@@ -3,6 +3,9 @@
 import random
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +17,7 @@ from afs.sdk.results import Result
 from afs_models.errors import InvalidInputError, RefusedError
 from afs_models.evaluation import expression, identity
 from afs_models.evaluation.instruments import Instruments, Observation
-from afs_models.evaluation.report import Figure, Findings
+from afs_models.evaluation.report import Figure, Findings, Pair
 from afs_models.geometry.square import Square
 from afs_models.media.photo import Photo, photos_in
 
@@ -31,22 +34,18 @@ class Evaluation:
         seed: int,
         options: OptionKeywords,
     ) -> None:
-        self.engine, self.instruments, self.options = engine, instruments, options
+        self.engine, self.instruments, self.folder, self.options = engine, instruments, folder, options
         self.random, self.skipped = random.Random(seed), list[str]()
         self.seen: dict[Path, Observation] = {}
         self.person: dict[Path, str] = {}
         for path in tqdm(photos_in(folder), desc="photos", disable=None):
-            try:
+            with self._skipping():
                 engine.invert(path, aligned=options["aligned"])
                 pixels = Photo.decode(path.read_bytes()).pixels
                 square = Square.around(pixels) if options["aligned"] else instruments.locate(pixels)
-            except (InvalidInputError, RefusedError) as error:
-                self.skipped.append(str(error))
-                print(f"skipped {error}", file=sys.stderr)
-            else:
                 self.seen[path] = instruments.observe(pixels, square)
                 instruments.fid.add(self.seen[path].frame, real=True)
-                self.person[path] = _person(person, path.relative_to(folder).as_posix())
+                self.person[path] = _person(person, self._name(path))
         if len(set(self.person.values())) < 2:
             raise InvalidInputError(f"{folder} needs photos of at least two people")
 
@@ -60,61 +59,59 @@ class Evaluation:
             pixels, self.seen[target].square if self.options["composite"] else Square.around(pixels)
         )
 
-    def run(self, pairs: int, chains: int) -> Findings:
+    def run(self, count: int, chains: int) -> Findings:
         order = self.random.sample(list(self.seen), len(self.seen))
-        sources = [order[n % len(order)] for n in range(pairs)]
-        targets = [self._other(source) for source in sources]
-        swaps = [
-            self._observe(self.engine.swap(source, target, **self.options), target)
-            for source, target in tqdm(list(zip(sources, targets, strict=True)), desc="swaps", disable=None)
-        ]
-        for swap in swaps:
-            self.instruments.fid.add(swap.frame, real=False)
-        who, where = ([self.seen[path] for path in paths] for paths in (sources, targets))
-        made, named = [swap.identity for swap in swaps], self.instruments.names
-        gallery = {path: seen.identity for path, seen in self.seen.items()}
-        found = [self.person[identity.nearest(embedding, gallery)] for embedding in made]
-        first, last = np.mean(
-            [self._chain(source) for source in tqdm(order[:chains], desc="chains", disable=None)], 0
-        )
-        values = {
-            "identity": identity.similarity(made, [seen.identity for seen in who]),
-            "retrieval": np.mean(
-                [name == self.person[source] for name, source in zip(found, sources, strict=True)]
-            ),
-            "leakage": identity.similarity(made, [seen.identity for seen in where]),
-            "chain_first": first,
-            "chain_tenth": last,
-            "chain_kept": last / first,
+        pairs, examples = [], []
+        for source in tqdm(islice(cycle(order), count), total=count, desc="swaps", disable=None):
+            target = self._other(source)
+            with self._skipping():
+                swap = self._observe(self.engine.swap(source, target, **self.options), target)
+                self.instruments.fid.add(swap.frame, real=False)
+                pairs.append(self._scored(source, target, swap))
+                examples.append([self.seen[source].frame, self.seen[target].frame, swap.frame])
+                del examples[SHOWN:]
+        if len(pairs) < 2:
+            raise InvalidInputError("fewer than two pairs could be swapped")
+
+        values = {name: float(np.mean([pair.scores[name] for pair in pairs])) for name in pairs[0].scores}
+        values |= self._drift(order[:chains]) | {"fid": self.instruments.fid.value()}
+        names = self.instruments.names
+        figures = [Figure(name, x, *names.get(name, names["identity"])) for name, x in values.items()]
+        space, method = self.engine.pack.manifest.space, self.options["method"]
+        return Findings(space, method, len(self.seen), pairs, self.skipped, figures, examples)
+
+    @contextmanager
+    def _skipping(self) -> Iterator[None]:
+        try:
+            yield
+        except (InvalidInputError, RefusedError) as error:
+            self.skipped.append(str(error))
+            print(f"skipped {error}", file=sys.stderr)
+
+    def _scored(self, source: Path, target: Path, swap: Observation) -> Pair:
+        who, where = self.seen[source], self.seen[target]
+        nearest = identity.nearest(swap.identity, {path: seen.identity for path, seen in self.seen.items()})
+        scores = {
+            "identity": float(swap.identity @ who.identity),
+            "retrieval": float(self.person[nearest] == self.person[source]),
+            "leakage": float(swap.identity @ where.identity),
+            "expression": expression.error(swap.mesh, where.mesh),
+            "pose": float(np.linalg.norm(swap.pose - where.pose)),
         }
-        figures = [Figure(name, float(value), *named["identity"]) for name, value in values.items()]
-        figures += [
-            Figure(
-                "expression",
-                expression.error([s.mesh for s in swaps], [t.mesh for t in where]),
-                *named["expression"],
-            ),
-            Figure(
-                "pose",
-                float(
-                    np.linalg.norm(
-                        [s.pose - t.pose for s, t in zip(swaps, where, strict=True)], axis=1
-                    ).mean()
-                ),
-                *named["pose"],
-            ),
-            Figure("fid", self.instruments.fid.value(), *named["fid"]),
-        ]
-        rows = [[seen.frame for seen in row] for row in zip(who[:SHOWN], where, swaps, strict=False)]
-        return Findings(
-            self.engine.pack.manifest.space,
-            self.options["method"],
-            len(self.seen),
-            pairs,
-            self.skipped,
-            figures,
-            rows,
-        )
+        return Pair(self._name(source), self._name(target), abs(float(where.pose[0])), scores)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    def _drift(self, sources: list[Path]) -> dict[str, float]:
+        ends = []
+        for source in tqdm(sources, desc="chains", disable=None):
+            with self._skipping():
+                ends.append(self._chain(source))
+        if not ends:
+            return {}
+        first, last = np.mean(ends, 0).tolist()
+        return {"chain_first": first, "chain_tenth": last, "chain_kept": last / first}
 
     def _chain(self, source: Path) -> tuple[float, float]:
         """It begins and ends on one target, so that any difference is drift alone."""

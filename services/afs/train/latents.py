@@ -20,7 +20,7 @@ from afs_models.packs.pack import Pack
 from afs_models.safeguards.protection import refuse_protected
 from afs_models.stages.inversion import Inversion
 from afs_models.stages.jobs import InversionJob
-from afs_models.training.identity import identity_network
+from afs_models.training.recognition import identity_network
 
 
 def generated(pack: Pack, count: int, seed: int = 0) -> Tensor:

@@ -1,89 +1,23 @@
-"""Starts a run on Ray Train, embedded or on a cluster, and installs the pack that it makes."""
+"""Checks a run, has it trained, and installs the pack that it makes."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import sys
 
-from afs.embedded_ray import embedded_ray
 from afs.storage import models, open_store
+from afs.train import in_process, needs, on_ray
 from afs.train.run import Run
-from afs_models.errors import AfsError, InvalidInputError
-from afs_models.files import whole_folder
-from afs_models.media.photo import photos_in
-from afs_models.packs import downloads
 from afs_models.packs.manifest import Manifest, new_pack_folder
 
-RESTARTS = 3
 
-
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    import ray
-
-    with ray.init(address, log_to_driver=False):
-        yield
-
-
-def train(run: Run, address: str | None, resume: bool) -> None:
+def train(run: Run, cluster: str | None, resume: bool) -> None:
     settings, store = run.settings, open_store(run.settings)
     destination, base = new_pack_folder(settings.models, run.name), Manifest.read(models.pack_of(settings))
-    if run.recipe.method != "paper" and (run.photos or base.family != "compact"):
-        raise InvalidInputError(
-            "this preset learns from the compact generator's samples alone; use --preset paper"
-        )
-    if run.photos:
-        photos_in(run.photos)
-    needed = downloads.everything(settings.models, base.family)
+    downloaded = needs.gather(run, base)
     store.create()
-    run.claim(store, base.space, resume)
-
-    with (
-        _cluster(address)
-        if address
-        else embedded_ray(run.workers * run.threads, settings.metrics_port, logs=False)
-    ):
-        _fit(run, destination)
+    run.claim(store, base, resume)
+    print(f"{run.name}: every file is here; starting the preset {run.recipe.preset}", file=sys.stderr)
+    if run.in_process:
+        in_process.fit(run, store, destination)
+    else:
+        on_ray.fit(run, cluster, destination)
     if settings.s3:
-        models.push(store, run.name, settings.models, [*needed, destination])
-
-
-def _fit(run: Run, destination: Path) -> None:
-    import pyarrow.fs
-    import ray
-    import ray.train
-    from ray.train.torch import TorchConfig, TorchTrainer
-
-    from afs.train.progress import Progress
-    from afs.train.worker import PACK, work
-
-    if run.gpu and not ray.cluster_resources().get("GPU") and run.settings.s3 is None:
-        raise InvalidInputError("Ray sees no GPU; leave out --gpu")
-    progress = Progress()
-    s3 = run.settings.s3  # its keys stay in the environment, or they would be pickled with the run
-    trainer = TorchTrainer(
-        work,
-        train_loop_config={"run": run, "progress": progress},
-        torch_config=TorchConfig(timeout_s=86400),  # workers wait while one prepares data
-        scaling_config=ray.train.ScalingConfig(
-            num_workers=run.workers, use_gpu=run.gpu, resources_per_worker={"CPU": run.threads}
-        ),
-        run_config=ray.train.RunConfig(
-            name="checkpoints",
-            storage_path=f"{s3.bucket if s3 else run.settings.data}/{run.prefix}",
-            storage_filesystem=pyarrow.fs.S3FileSystem(endpoint_override=s3.endpoint, region=s3.region)
-            if s3
-            else None,
-            failure_config=ray.train.FailureConfig(max_failures=RESTARTS),
-            checkpoint_config=ray.train.CheckpointConfig(num_to_keep=2),
-        ),
-    )
-    try:
-        with progress.shown(run.name):
-            checkpoint = trainer.fit().checkpoint
-    except ray.train.TrainingFailedError as error:
-        cause = str(error).strip().rpartition("\n")[2]
-        raise AfsError(f"training failed ({cause}); mend that, and pass --resume") from error
-    assert checkpoint
-    with checkpoint.as_directory() as folder, whole_folder(destination) as draft:
-        shutil.copytree(Path(folder, PACK), draft, dirs_exist_ok=True)
+        models.push(store, run.name, settings.models, [*downloaded, destination])

@@ -1,61 +1,79 @@
-"""What each Ray Train worker runs."""
+"""What each Ray Train worker runs, and how it reaches the terminal and Prometheus."""
 
-import time
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import ray.train
 import ray.train.torch
-import torch
 from ray.train import Checkpoint
+from ray.util import metrics
+from ray.util.queue import Queue
+from torch import nn
 
-from afs.storage import open_store
-from afs.storage.models import pack_of
-from afs.train.monitor import Monitor
-from afs.train.objectives import OBJECTIVES
+from afs.train.loop import STATE, train_steps
+from afs.train.progress import Progress
 from afs.train.run import Run
-from afs_models.packs.pack import Pack
 from afs_models.training.trainer import Trainer
 
-STATE, PACK = "state.pt", "pack"  # in a checkpoint; only the last holds the pack
+
+class RelayedProgress:
+    """Brings progress from the workers to the terminal, apart from Ray's own chatter."""
+
+    def __init__(self) -> None:
+        self.queue = Queue(actor_options={"num_cpus": 0})
+
+    def say(self, text: str) -> None:
+        self.queue.put(("say", text))
+
+    def step(self, done: int, steps: int) -> None:
+        self.queue.put(("step", done, steps))
+
+    @contextmanager
+    def shown_on(self, terminal: Progress) -> Iterator[None]:
+        def relay() -> None:
+            for method, *arguments in iter(self.queue.get, None):
+                getattr(terminal, method)(*arguments)
+
+        reader = threading.Thread(target=relay, daemon=True)
+        reader.start()
+        try:
+            yield
+        finally:
+            self.queue.put(None)
+            reader.join()
+
+
+class RayWorker:
+    def __init__(self, run: Run) -> None:
+        self.rank, self.device = ray.train.get_context().get_world_rank(), str(ray.train.torch.get_device())
+        self.pairs_per_step = run.recipe.batch * run.workers
+        self.pairs = metrics.Counter("afs_train_pairs", "Pairs trained on.")
+        self.progress = metrics.Gauge("afs_train_progress", "The share of the steps that is done.")
+        self.loss = metrics.Gauge("afs_train_loss", "Each weighted loss.", ("loss",))
+        self.seconds = metrics.Gauge("afs_train_step_seconds", "Time that the last step took.")
+
+    def shared(self, model: nn.Module) -> nn.Module:
+        # Buffers are frozen networks' noise, and batch statistics, of which the first worker's are kept.
+        return ray.train.torch.prepare_model(model, parallel_strategy_kwargs={"broadcast_buffers": False})
+
+    def resume(self, trainer: Trainer) -> None:
+        if checkpoint := ray.train.get_checkpoint():
+            with checkpoint.as_directory() as folder:
+                trainer.load(Path(folder, STATE))
+
+    def stepped(self, trainer: Trainer, losses: dict[str, float], seconds: float) -> None:
+        for name, value in losses.items():
+            self.loss.set(value, {"loss": name})
+        self.pairs.inc(self.pairs_per_step)
+        self.progress.set(trainer.done / trainer.steps)
+        self.seconds.set(seconds)
+
+    def checkpoint(self, trainer: Trainer, folder: Path | None) -> None:
+        ray.train.report({"step": trainer.done}, Checkpoint.from_directory(folder) if folder else None)
 
 
 def work(config: dict[str, Any]) -> None:
-    run: Run = config["run"]
-    progress, rank = config["progress"], ray.train.get_context().get_world_rank()
-    torch.set_num_threads(run.threads)
-    store, device = open_store(run.settings), str(ray.train.torch.get_device())
-    pack = Pack(pack_of(run.settings), run.settings.models, device, "fp32")
-    objective, faces = OBJECTIVES[run.recipe.method](run, pack, store, rank, progress.say)
-    # Buffers are frozen networks' noise, and batch statistics, of which the first worker's are kept.
-    model = ray.train.torch.prepare_model(objective, parallel_strategy_kwargs={"broadcast_buffers": False})
-    trainer = Trainer(run.recipe, run.recipe.length(faces, run.workers), objective, model, rank)
-    if checkpoint := ray.train.get_checkpoint():
-        with checkpoint.as_directory() as folder:
-            trainer.load(Path(folder, STATE))
-        progress.say(f"worker {rank} is resuming after step {trainer.done}")
-
-    monitor = Monitor(run, store, trainer.done, trainer.steps) if rank == 0 else None
-    while trainer.done < trainer.steps:
-        start = time.perf_counter()
-        losses = trainer.step()
-        if monitor:
-            monitor.step(trainer.done, losses, time.perf_counter() - start)
-            progress.step(trainer.done, trainer.steps)
-        last = trainer.done == trainer.steps
-        if last or trainer.done % run.checkpoint_every == 0:
-            with TemporaryDirectory() as folder:
-                if monitor:
-                    monitor.sheet(trainer.done, objective.sheet())
-                    trainer.save(Path(folder, STATE))
-                    if last:
-                        Path(folder, PACK).mkdir()
-                        objective.export(Path(folder, PACK))
-                ray.train.report(
-                    {"step": trainer.done, **losses}, Checkpoint.from_directory(folder) if monitor else None
-                )
-            if monitor:
-                progress.say(f"checkpoint after step {trainer.done}: loss {losses['total']:.4f}")
-    if monitor:
-        monitor.close()
+    train_steps(config["run"], RayWorker(config["run"]), config["progress"])

@@ -4,7 +4,6 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from afs_models.compositing.warp import origins
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Square
 from afs_models.geometry.tensors import to_pixels, to_tensor, views
@@ -39,9 +38,3 @@ def test_alignment_follows_the_face_wherever_it_lies(square):
     np.testing.assert_allclose(
         ffhq_square(moved).from_photo(moved), ffhq_square(MESH).from_photo(MESH), atol=2e-3
     )
-
-
-def test_bending_between_shifted_meshes_is_that_shift():
-    mesh = MESH[:, :2] * 60
-    places = origins(mesh + np.float32([5, -3]), mesh, (60, 60))
-    np.testing.assert_allclose(places[30, 20], [25.5, 27.5], atol=0.05)

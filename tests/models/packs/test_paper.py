@@ -17,7 +17,7 @@ from afs_models.networks.window import Window
 from afs_models.packs import paper
 from afs_models.packs.convert import published
 from afs_models.packs.convert.checkpoint import Checkpoint
-from afs_models.training.paper import PaperObjective
+from afs_models.training.objectives.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from tests.conformance.make_checkpoints import checkpoint, latent, picture
 from tests.support.conformance import FAST_PATHS, SAMPLED, matches

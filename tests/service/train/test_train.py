@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 
@@ -9,13 +10,18 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import afs
 from afs.train.latents import PhotoLatents, generated
-from afs.train.objectives import vgg_file
-from afs_models.training.paper import PaperObjective
+from afs.train.needs import vgg_file
+from afs_models.training.objectives.hires import HiResObjective
+from afs_models.training.objectives.paper import PaperObjective
 from afs_models.training.perceptual import perceptual_distance
 from afs_models.training.recipe import PRESETS
 from tests.support.processes import afs_process
+from tests.support.teacher import write_teacher
 
 QUICK = "--steps 32 --batch 2 --layer convs.1 --weight identity=0 --weight lpips=0 --threads 1 --checkpoint-every 8"
+IN_PROCESS = (
+    "--in-process --preset hires --guide pictures --samples 16 --steps 2 --batch 2 --checkpoint-every 1"
+)
 
 
 def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portraits, home, tmp_path, cli):
@@ -48,27 +54,32 @@ def test_a_killed_worker_resumes_from_minio_and_ends_as_a_clean_run(minio, portr
     assert "began with steps = 32" in cli("train", "clean", *arguments, "--steps", 33, "--resume")[1]
 
 
-@pytest.fixture(scope="module")
-def presets(tmp_path_factory):
-    """The packs `joint` and `var3`, trained side by side."""
-    logs = tmp_path_factory.mktemp("presets")
-    train = "train --samples 24 --preview-steps 100 --threads 1 --steps 2 --batch 2"
-    with (
-        afs_process(*f"{train} --preset compact joint".split(), log=logs / "joint") as joint,
-        afs_process(*f"{train} --preset hires --guide pictures var3".split(), log=logs / "var3") as var3,
-    ):
-        joint.said("trained; use it")
-        var3.said("trained; use it")
-
-
-def test_the_compact_preset_makes_a_pack_of_a_new_space(presets, local, portraits):
-    assert afs.load("joint").invert(portraits[0]).space not in ("", local.pack.manifest.space)
-
-
-def test_the_hires_preset_trains_var_3_for_the_same_space(presets, local, portraits):
+def test_var_3_trains_in_process_and_resumes_with_no_ray(cli, local, portraits, tmp_path, monkeypatch):
+    command = ["train", "var3", "--teacher", write_teacher(tmp_path / "teacher"), *IN_PROCESS.split()]
+    with monkeypatch.context() as patch:
+        patch.setattr(HiResObjective, "export", lambda *_: os.close(-1))  # as a full disk would fail
+        assert cli(*command)[0] == 1
+    code, printed = cli(*command, "--resume")
+    assert code == 0 and "resuming after step 1" in printed and "drew samples" not in printed
     engine = afs.load("var3")
     assert engine.swap(local.invert(portraits[0]), portraits[1], method="hires").faces
-    assert engine.stages.synthesis.renderer("hires").network.landmark_encoder.backbone.stem.in_channels == 6
+    assert engine.pack.hires().landmark_encoder.backbone.stem.in_channels == 6
+
+
+def test_a_missing_file_is_named_before_any_work(cli, home, portraits, tmp_path, monkeypatch):
+    (tmp_path / "text").write_text("not a network")
+    monkeypatch.setenv("AFS_MODELS", str(tmp_path / "models"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    cases = {
+        "model.safetensors of timm/vgg16": ["--photos", portraits[0].parent],
+        "pass --teacher FILE": ["--preset", "compact"],
+        f"there is no file {tmp_path / 'absent'}": ["--preset", "identity", "--teacher", tmp_path / "absent"],
+        "text is not a recogniser": ["--preset", "compositor", "--teacher", tmp_path / "text"],
+    }
+    for message, options in cases.items():
+        code, printed = cli("train", "unready", *options)
+        assert code == 1 and message in printed and "\n" not in printed
+    assert not (home / "data/runs/unready").exists()
 
 
 def test_each_of_the_papers_losses_reaches_h(local):
@@ -114,13 +125,27 @@ def test_evaluation_names_its_networks_and_compares_no_stand_in(cli, portraits, 
     assert "dlib" in page and "<td>4.56" not in page and "<script>" not in page and page.count("<img") == 4
 
 
+def test_evaluation_lists_each_pair_and_judges_by_a_file(cli, portraits, tmp_path):
+    photos, data = tmp_path / "photos", tmp_path / "data"
+    shutil.copytree(portraits[0].parent, photos).joinpath("0.png").rename(photos / "<b>.png")
+    assert cli("protect", "add", "ada", portraits[3], "--data", data)[0] == 0
+    options = ["--recogniser", write_teacher(tmp_path / "mine.safetensors"), "--data", data]
+    assert cli("evaluate", photos, "-o", tmp_path, "--pairs", 3, "--chains", 1, *options)[0] == 0
+    report, page = json.loads((tmp_path / "report.json").read_text()), (tmp_path / "report.html").read_text()
+    assert {swap["source"] for swap in report["swaps"]} == {"<b>.png", "1.png", "2.png"}
+    assert "3.png: the face matches a protected person" in report["skipped"][0]
+    identity = report["figures"]["identity"]
+    assert identity["network"] == "mine.safetensors" and "<b>" not in page and "&lt;b&gt;.png" in page
+    assert identity["value"] == pytest.approx(sum(swap["scores"]["identity"] for swap in report["swaps"]) / 3)
+
+
 def test_the_papers_pose_and_fid_networks_load_from_their_files(local, faces, tmp_path):
     """Random weights in the published layouts: this shows that they load and run, and no more."""
     import numpy as np
     import torchvision
     from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3 as Inception
 
-    from afs_models.evaluation.instruments import Instruments
+    from afs_models.evaluation.instruments import Instruments, NetworkFiles
     from afs_models.geometry.square import Square
 
     heads = {
@@ -133,7 +158,9 @@ def test_the_papers_pose_and_fid_networks_load_from_their_files(local, faces, tm
         patch.setattr(Inception, "load_state_dict", lambda *_: None)
         state = Inception("", ["2048"], feature_extractor_weights_path=str(tmp_path / "hopenet")).state_dict()
     torch.save(state, tmp_path / "inception")
-    instruments = Instruments.choose(local.pack, None, tmp_path / "hopenet", tmp_path / "inception")
+    instruments = Instruments.choose(
+        local.pack, NetworkFiles(None, None, tmp_path / "hopenet", tmp_path / "inception")
+    )
     seen = instruments.observe(np.asarray(faces[0]), Square(512 + 512j, 1024))
     instruments.fid.add(seen.frame, real=True)
     assert seen.pose.shape == (3,) and np.abs(seen.pose).max() <= 99

@@ -1,10 +1,9 @@
-"""Shows a run: in TensorBoard, and to Prometheus."""
+"""Shows a run in TensorBoard."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from ray.util import metrics
 from torch.utils.tensorboard import SummaryWriter
 
 from afs.storage import Store
@@ -12,30 +11,21 @@ from afs.train.run import Run
 from afs_models.geometry.square import Pixels
 
 
-class Monitor:
-    def __init__(self, run: Run, store: Store, done: int, steps: int) -> None:
+class Board:
+    def __init__(self, run: Run, store: Store, done: int) -> None:
         self.store, self.pairs = store, run.recipe.batch * run.workers
         self.prefix, self.scratch = f"{run.prefix}/tensorboard", TemporaryDirectory()
         self.writer = SummaryWriter(self.scratch.name, purge_step=done + 1)
-        self.pairs_seen = metrics.Counter("afs_train_pairs", "Pairs trained on.")
-        self.progress = metrics.Gauge("afs_train_progress", "The share of the steps that is done.")
-        self.loss = metrics.Gauge("afs_train_loss", "Each weighted loss.", ("loss",))
-        self.seconds = metrics.Gauge("afs_train_step_seconds", "Time that the last step took.")
-        self.steps = steps
 
     def step(self, done: int, losses: dict[str, float], seconds: float) -> None:
         for name, value in losses.items():
             self.writer.add_scalar(f"loss/{name}", value, done)
-            self.loss.set(value, {"loss": name})
         self.writer.add_scalar("pairs_per_second", self.pairs / seconds, done)
-        self.pairs_seen.inc(self.pairs)
-        self.progress.set(done / self.steps)
-        self.seconds.set(seconds)
 
     def sheet(self, done: int, rows: list[list[Pixels]]) -> None:
         """Also copies the events to the store, since a worker's own disk goes with it."""
         picture = np.vstack([np.hstack(row) for row in rows])
-        self.writer.add_image("source, target, swap", picture, done, dataformats="HWC")
+        self.writer.add_image("examples", picture, done, dataformats="HWC")
         self.writer.flush()
         for file in Path(self.scratch.name).iterdir():
             name = ".".join(file.name.split(".")[:4])  # events.out.tfevents.TIME

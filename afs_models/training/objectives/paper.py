@@ -1,5 +1,6 @@
 """The paper's recipe (Eqs. 9 to 13): a highway `h` learns while everything else is frozen."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -10,12 +11,12 @@ from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.highway import Highway
 from afs_models.packs.axes import write_axes
-from afs_models.packs.manifest import copy_pack, write_manifest
+from afs_models.packs.manifest import copy_pack
 from afs_models.packs.pack import Pack
 from afs_models.packs.state import save_state
-from afs_models.training.identity import identity_network
-from afs_models.training.objective import Objective
+from afs_models.training.objectives.objective import Losses, Objective, mixed_precision
 from afs_models.training.recipe import Recipe
+from afs_models.training.recognition import identity_network
 
 
 class PaperObjective(Objective):
@@ -30,16 +31,20 @@ class PaperObjective(Objective):
         self.h = Highway().to(pack.device)
         self.generator, self.recogniser = pack.generator(), identity_network(pack)
 
+    def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.h.parameters(), learning_rate)
+
     def _draw(self, w: Tensor, picture: bool) -> tuple[Tensor, Tensor]:
         """G_f(w), and G(w) at 256 px. The costly last layers run only if a `picture` is wanted."""
-        for n, x in enumerate(self.generator.layers(w)):
-            if n == self.layer:
-                features = x
-                if not picture:
-                    return features, x.new_empty(0)
-        return features, F.avg_pool2d(x, 4)
+        with mixed_precision(w.device):
+            for n, x in enumerate(self.generator.layers(w)):
+                if n == self.layer:
+                    features = x.float()
+                    if not picture:
+                        return features, x.new_empty(0)
+        return features, F.avg_pool2d(x, 4).float()
 
-    def forward(self, batch: int) -> dict[str, Tensor]:
+    def forward(self, batch: int) -> Losses:
         sources = torch.randint(len(self.latents), (batch,))
         targets = (sources + torch.randint(1, len(self.latents), (batch,))) % len(self.latents)
         w_s, w_t = self.latents[sources], self.latents[targets]
@@ -48,7 +53,8 @@ class PaperObjective(Objective):
         features, picture = self._draw(swapped, bool(self.weights["identity"] or self.lpips))
         target_features, target_picture = self._draw(w_t, self.lpips is not None)
         losses = {
-            "feature": F.mse_loss(features, target_features),  # Eq. 10
+            # Eq. 10's norm, divided by the root of the map's size: as it stands, it would drown the rest.
+            "feature": (features - target_features).flatten(1).square().mean(1).add(1e-12).sqrt().mean(),
             "consistency": F.l1_loss(self.h(swapped), h_t),  # Eq. 12
         }
         if self.weights["identity"]:
@@ -57,8 +63,9 @@ class PaperObjective(Objective):
             )
             losses["identity"] = 1 - (self.recogniser(picture) * people).sum(1).mean()  # Eq. 9
         if self.lpips:
-            losses["lpips"] = self.lpips(picture, target_picture).mean()  # Eq. 11
-        return {name: self.weights[name] * loss for name, loss in losses.items()}
+            with mixed_precision(picture.device):
+                losses["lpips"] = self.lpips(picture, target_picture).float().mean()  # Eq. 11
+        return losses
 
     @torch.no_grad()
     def sheet(self) -> list[list[Pixels]]:
@@ -71,4 +78,4 @@ class PaperObjective(Objective):
         copy_pack(self.pack.folder, folder)
         save_state(self.h.state_dict(), folder / "style.safetensors")
         write_axes(folder, self.h.eval(), self.latents)
-        write_manifest(folder, self.pack.manifest.family, "highway", self.pack.manifest.hires)
+        replace(self.pack.manifest, style="highway").write(folder)

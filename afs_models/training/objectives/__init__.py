@@ -1,0 +1,1 @@
+"""What each preset minimises, one a file."""
