@@ -59,6 +59,7 @@ class NarrowHiRes(nn.Module):
     which brings the finer detail.
     """
 
+    KEPT = 9  # rows of the source. With the paper's seven, a swap looks more like the target
     BLENDED_SIDE = 256
     WIDTHS = (32, 32, 32, 32, 16, 16)  # at 8, 16, ... 256 px
     LEVELS = ((32, 1), (48, 1), (64, 1), (96, 1))
@@ -90,7 +91,7 @@ class NarrowHiRes(nn.Module):
         return self.deviations(source, target) @ self.axes
 
     def code(self, source: Tensor, direction: Tensor, target: Tensor) -> Tensor:
-        return _fused(source, direction, target, STRUCTURE)
+        return _fused(source, direction, target, self.KEPT)
 
     def blend(self, layers: Sequence[Tensor], target: Tensor, mask: Tensor) -> Tensor:
         """`layers` are the generator's, at least up to 256 px, and last its picture at `target`'s size."""

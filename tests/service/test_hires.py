@@ -14,7 +14,7 @@ def test_a_swap_takes_the_sources_identity_and_leaves_the_rest(engine, local, po
     likeness = local.stages.synthesis.recogniser.likeness
     assert result.faces[0].likeness > likeness(result.latent.embedding, engine.invert(target).embedding)
     assert difference(result.image, engine.swap(source, target).image) > 0.1
-    np.testing.assert_allclose(np.array(result.latent)[7:], np.array(engine.invert(target))[7:], atol=1e-3)
+    np.testing.assert_allclose(np.array(result.latent)[9:], np.array(engine.invert(target))[9:], atol=1e-3)
     outside = np.asarray(result.matte) == 0
     before = pixels(Image.open(target))
     assert outside.mean() > 0.7 and (pixels(result.image)[outside] == before[outside]).all()

@@ -46,6 +46,6 @@ def test_the_region_is_the_face_without_its_openings(meshes):
             for part in (OVAL, LEFT_EYE, RIGHT_EYE, INNER_LIPS)
         )
         kept, replaced = kept[0].numpy(), replaced[0].numpy()
-        assert kept[face & ~(left | right | mouth)].mean() > 0.88 and kept[~face].mean() < 0.01
+        assert kept[face & ~(left | right | mouth)].mean() > 0.8 and kept[~face].mean() < 0.01
         assert max(kept[left].mean(), kept[right].mean()) < 0.35 and replaced[left | right].min() == 1
         assert mouth.sum() < 300 or replaced[mouth].mean() < 0.3

@@ -18,7 +18,7 @@ from tests.support.teacher import write_teacher
 
 STEPS = 5
 QUICKER = {
-    "paper": ({"identity": 0, "lpips": 0}, {"layer": "convs.3", "learning_rate": 4e-3}),
+    "paper": ({"identity": 0, "lpips": 0}, {"layer": "convs.3", "learning_rate": 1e-3}),
     "hires": ({}, {}),
 }
 
@@ -45,8 +45,9 @@ def test_a_preset_lowers_its_loss_and_makes_a_pack_that_swaps(
     monkeypatch.setattr(
         trainer_module, "seed_torch", lambda *_: torch.manual_seed(0)
     )  # one batch, again and again
-    trainer = Trainer(recipe, 4 * STEPS, objective, objective)
-    first, *_, last = (trainer.step() for _ in range(STEPS))
+    steps = 25 if preset == "paper" else STEPS  # Adam needs more than SOAP, and these are quick
+    trainer = Trainer(recipe, 4 * steps, objective, objective)
+    first, *_, last = (trainer.step() for _ in range(steps))
     assert first.keys() - {"total"} == {name for name, weight in recipe.weights.items() if weight}
     assert last["total"] < 0.99 * first["total"]
 

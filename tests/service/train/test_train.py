@@ -96,8 +96,8 @@ def test_photos_are_inverted_once(local, portraits, monkeypatch, cli):
     keys = PhotoLatents(local.store, local.pack).invert(portraits)
     monkeypatch.setattr(PhotoLatents, "_record", None)
     assert PhotoLatents(local.store, local.pack).invert(portraits) == keys
-    assert cli("models", "directions", "mine", "--photos", portraits[0].parent)[0] == 0
-    assert len(afs.load("mine").directions()) == 6
+    assert cli("models", "directions", "tuned", "--photos", portraits[0].parent)[0] == 0
+    assert len(afs.load("tuned").directions()) == 6
 
 
 @pytest.mark.parametrize(
