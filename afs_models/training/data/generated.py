@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from afs_models.compositing.region import SMALL_FRAME_SIDE
+from afs_models.faces.mesh import ALIGNED_FACE
 from afs_models.geometry.crops import crop, mesh_squares, out_of_squares
 from afs_models.latent import WIDTH
 from afs_models.networks import face_mesh
@@ -18,7 +19,6 @@ from afs_models.training.objectives.objective import mixed_precision
 from afs_models.training.regression import ridge
 
 TRUNCATION = 0.9  # any wider, and many of this generator's faces break up
-USUAL_SQUARE = (0.5 + 0.595j, 0.98)  # the mesh network's, for an aligned frame of side 1
 TURNED_SHARE = 0.35  # of the faces; FFHQ itself has few beyond 25 degrees
 TURNED_YAW = (28.0, 65.0)  # degrees aimed at; the generator falls short at the far end
 
@@ -55,7 +55,8 @@ class GeneratedFaces(nn.Module):
 
     def fit(self, frames: Tensor) -> Tensor:
         """The second round is centred by the first."""
-        usual = SMALL_FRAME_SIDE * torch.tensor(USUAL_SQUARE, device=self.device).expand(len(frames), 2)
+        square = torch.tensor([ALIGNED_FACE.centre, ALIGNED_FACE.axis], device=self.device)
+        usual = SMALL_FRAME_SIDE * square.expand(len(frames), 2)
         return self.mesh_in(frames, mesh_squares(self.mesh_in(frames, usual)))
 
     @cached_property
