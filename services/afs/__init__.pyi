@@ -1,5 +1,7 @@
 from .errors import AfsError as AfsError
 from .sdk.client import connect as connect
+from .sdk.client import connect_async as connect_async
+from .sdk.engine import AsyncEngine as AsyncEngine
 from .sdk.engine import Cast as Cast
 from .sdk.engine import Engine as Engine
 from .sdk.engine import Move as Move

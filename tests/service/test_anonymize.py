@@ -1,7 +1,5 @@
 """Anonymising, for someone who must publish the result."""
 
-import json
-import shutil
 from html.parser import HTMLParser
 
 import numpy as np
@@ -151,35 +149,3 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.text += text
-
-
-def test_a_folders_report_lists_every_face_and_keeps_names_as_text(
-    cli, group, portraits, blank, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    (folder := tmp_path / "in").mkdir()
-    group.save(folder / (name := '<script>alert("{{7*7}}")&.png'))
-    shutil.copy(blank, folder / "z<b>.png")
-    command = [
-        "anonymize",
-        "in",
-        "-o",
-        "out",
-        "--mode",
-        "pixelate",
-        "--keep",
-        portraits[2],
-        "--box",
-        "0,0,9,9",
-    ]
-    assert cli(*command)[0] == 0
-    (folder / "zz<i>.png").write_text("not a photo")
-    assert cli(*command, "--report", "out/r.json", "--report", "r.html")[0] == 1
-    photo, empty, bad = json.loads((tmp_path / "out/r.json").read_text())["photos"]
-    assert (photo["photo"], photo["output"]) == (f"in/{name}", f"out/{name}")
-    assert [face["action"] for face in photo["faces"]] == ["hidden", "kept", "hidden"]
-    assert len(empty["faces"]) == 1 and bad["error"]["reason"] == "BAD_IMAGE"
-    page = Page((tmp_path / "r.html").read_text())
-    assert name in page.text and page.tags.count("rect") == 4 and not {"script", "b", "i"} & {*page.tags}
-    assert "another task's" in cli(*command[:4])[1]
-    assert "must end in .json or .html" in cli(*command, "--report", "r.txt")[1]

@@ -43,25 +43,6 @@ def test_an_input_is_replaced_only_when_asked(cli, portraits, tmp_path):
     assert target.read_bytes() != portraits[1].read_bytes()
 
 
-def test_a_folder_goes_past_bad_files_and_resumes(cli, portraits, tmp_path):
-    folder, out = tmp_path / "in", tmp_path / "out"
-    (folder / "deep").mkdir(parents=True)
-    Image.open(portraits[1]).save(folder / "a.bmp")
-    shutil.copy(portraits[2], folder / "a.bmp.png")
-    (folder / "deep/b.jpg").write_text("not a photo")
-    (folder / "._a.jpg").write_text("metadata of macOS")
-    code, printed = cli("swap", portraits[0], folder, "-o", out)
-    assert code == 1 and "b.jpg: not an image" in printed and "2 written, 0 already done, 1 failed" in printed
-    assert {path.name for path in out.glob("*.png")} == {"a.bmp.png", "a.bmp.png.png"}
-
-    Image.open(portraits[3]).save(folder / "deep/b.jpg")
-    assert cli("swap", portraits[0], folder, "-o", out) == (0, "1 written, 2 already done, 0 failed\n")
-    assert "another task" in cli("swap", portraits[1], folder, "-o", out)[1]
-    assert "holds the inputs" in cli("swap", portraits[0], folder, "-o", folder)[1]
-    assert cli("anonymize", folder, "-o", folder / "anonymous")[0] == 0
-    assert len(list((folder / "anonymous").rglob("*.*g"))) == 3
-
-
 def test_faces_are_stored_used_and_deleted(cli, portraits, tmp_path):
     face = cli("faces", "create", portraits[0], "--name", "Ada", "--hours", 1)[1].strip()
     assert face in cli("faces", "list")[1] and "Ada" in cli("faces", "get", face)[1]

@@ -1,7 +1,9 @@
 """The client against small stand-in servers, for what a healthy real one never does."""
 
+import asyncio
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 
 import grpc
 import pytest
@@ -75,8 +77,50 @@ def test_tls_checks_the_certificate(tmp_path):
 def test_the_local_token_goes_to_no_other_host(tmp_path, monkeypatch):
     (tmp_path / "token").write_text("local-secret\n")
     monkeypatch.setenv("AFS_TOKEN_FILE", str(tmp_path / "token"))
-    monkeypatch.setattr(
-        grpc, "insecure_channel", lambda _, options, real=grpc.insecure_channel: real("127.0.0.1:1")
-    )
-    assert "local-secret" in str(afs.connect("localhost:1")._metadata)
-    assert "local-secret" not in str(afs.connect("afs.example:1")._metadata)
+    assert "local-secret" in str(afs.connect_async("localhost:1").transport.metadata)
+    assert "local-secret" not in str(afs.connect_async("afs.example:1").transport.metadata)
+
+
+def test_the_asyncio_client_has_every_method():
+    assert {name for name in vars(afs.AsyncEngine) if name[0] != "_"} <= set(vars(afs.Engine))
+
+
+def test_the_asyncio_client_retries_resumes_and_keeps_the_loop_free():
+    async def calls(engine):
+        async with engine:
+            retried = asyncio.create_task(engine.directions())
+            while not servicer.calls:
+                await asyncio.sleep(0)
+            assert not retried.done()
+            with pytest.raises(NoFaceError, match="no face"):
+                await retried
+            servicer.failures = [UnavailableError("down")]
+            return [result.data async for result in engine.chain(b"a", [b"b"] * 3)]
+
+    servicer = Flaky(UnavailableError("down"), NoFaceError("no face"))
+    with serving(servicer) as address:
+        assert asyncio.run(calls(afs.connect_async(address, token="t"))) == [b"\0", b"\1", b"\2"]
+    assert servicer.calls == ["Bearer t"] * 2
+
+
+def test_leaving_a_stream_or_cancelling_a_task_ends_the_call_on_the_server():
+    class Endless(rpc.FaceSwapServiceServicer):
+        ended = threading.Semaphore(0)
+
+        def Chain(self, request, context):
+            context.add_callback(self.ended.release)
+            while True:
+                yield pb.ChainResponse(result=pb.Result(format=pb.IMAGE_FORMAT_PNG))
+
+    async def cancelled(engine):
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(None) as limit, aclosing(engine.chain(b"a", [b"b"])) as results:
+                async for _ in results:
+                    limit.reschedule(0)
+        return await asyncio.to_thread(Endless.ended.acquire, timeout=20)
+
+    with serving(Endless()) as address:
+        results = afs.connect(address).chain(b"a", [b"b"])
+        next(results), results.close()
+        assert Endless.ended.acquire(timeout=20)
+        assert asyncio.run(cancelled(afs.connect_async(address)))

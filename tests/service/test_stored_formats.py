@@ -12,6 +12,7 @@ from afs.train.latents import PhotoLatents
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.errors import ProtectedPersonError, SpaceMismatchError
 from afs_models.latent import RECOGNISER_NAME
+from tests.support.calls import answer
 from tests.support.programs import ROOT
 
 V1 = ROOT / "tests/fixtures/v1"
@@ -86,12 +87,12 @@ def test_an_embedding_names_its_recogniser_and_another_is_refused(engine, portra
     cast = afs.Cast()
     engine.anonymize(portraits[0], cast)
     file = engine.create_face(portraits[0]).latent.to_bytes()
-    [face] = engine._call("Invert", pb.InvertRequest(input=pb.Input(image=portraits[0].read_bytes()))).faces
+    [face] = answer(engine, "Invert", pb.InvertRequest(input=pb.Input(image=portraits[0].read_bytes()))).faces
     assert face.latent.recogniser == cast.aliases[0].recogniser == RECOGNISER_NAME
     face.latent.recogniser = cast.aliases[0].recogniser = other = "x" * len(RECOGNISER_NAME)
     for call in (
         lambda: engine.edit(file.replace(RECOGNISER_NAME.encode(), other.encode())),
-        lambda: engine._call("Edit", pb.EditRequest(input=pb.Input(latent=face.latent))),
+        lambda: answer(engine, "Edit", pb.EditRequest(input=pb.Input(latent=face.latent))),
         lambda: engine.anonymize(portraits[0], cast),
     ):
         with pytest.raises(SpaceMismatchError, match=f"recogniser '{other}'"):

@@ -1,12 +1,13 @@
-"""The Python interface, the same in this process and over gRPC."""
+"""The Python interface. Each call is written once, as a coroutine, and the blocking engine runs those."""
 
 import copy
 import secrets
 import threading
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import Any, Self, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from afs.api.options import to_message
 from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
+from afs.sdk.transport import Transport, blocking, blocking_stream, finish
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.arithmetic import Move
 from afs_models.errors import AfsError, InvalidInputError
@@ -23,6 +25,8 @@ from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
 from afs_models.methods import Method, Mode
+
+CAST_POLL_SECONDS = 0.01
 
 
 class OptionKeywords(TypedDict, total=False):
@@ -45,6 +49,16 @@ class Cast:
     aliases: list[pb.Alias] = field(default_factory=list, repr=False)
     lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
+    @asynccontextmanager
+    async def held(self, transport: Transport) -> AsyncIterator[None]:
+        """By polling, which holds up no event loop and is safe to cancel."""
+        while not self.lock.acquire(blocking=False):
+            await transport.sleep(CAST_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            self.lock.release()
+
 
 def policy_message(
     mode: Mode, keep: FaceLike | Iterable[FaceLike], boxes: Iterable[Sequence[int]], threshold: float | None
@@ -57,67 +71,67 @@ def policy_message(
     )
 
 
-class Engine(ABC):
-    """Each face is a path, bytes, a PIL image, a `Pick`, a stored face or a latent.
+class AsyncEngine:
+    """Each face is a path, bytes, an open file, a PIL image, an array, a `Pick`, a stored face or a latent.
 
-    Calls block, may come from several threads, and raise `AfsError`.
+    Calls raise `AfsError`.
     """
 
-    _lossless: Format
-    credentials: Credentials | None = None
+    def __init__(self, transport: Transport, credentials: Credentials | None = None) -> None:
+        self.transport, self.credentials = transport, credentials
 
-    @abstractmethod
-    def _call(self, method: str, request: Any) -> Any: ...
+    async def close(self) -> None:
+        await self.transport.close()
 
-    @abstractmethod
-    def _stream(self, method: str, request: Any) -> Iterator[Any]: ...
-
-    def close(self) -> None:  # noqa: B027 (only a connection has anything to close)
-        pass
-
-    def __enter__(self) -> Self:
+    async def __aenter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
-    def swap(
+    async def swap(
         self, source: FaceLike, target: FaceLike, *, face: Choice = None, **options: Unpack[OptionKeywords]
     ) -> Result:
         """Put the source's identity on the target's largest face, or on `face` (see `Pick`)."""
         request = pb.SwapRequest(
-            source=inputs.message(source, "source"),
-            target=inputs.message(target, "target", face),
-            options=self._options(**options),
+            source=await self._input(source, "source"),
+            target=await self._input(target, "target", face),
+            options=await self._options(options),
         )
-        return self._result(self._call("Swap", request).result)
+        return self._result((await self.transport.call("Swap", request)).result)
 
-    def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[OptionKeywords]) -> Result:
+    async def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[OptionKeywords]) -> Result:
         """Eq. 5. Each side is a list of faces or of `(face, weight)` pairs."""
         request = pb.MixRequest(
-            identities=inputs.weighted(identities, "identity"),
-            styles=inputs.weighted(styles, "style"),
-            options=self._options(**options),
+            identities=await self.transport.run(partial(inputs.weighted, identities, "identity")),
+            styles=await self.transport.run(partial(inputs.weighted, styles, "style")),
+            options=await self._options(options),
         )
-        return self._result(self._call("Mix", request).result)
+        return self._result((await self.transport.call("Mix", request)).result)
 
-    def chain(
+    async def chain(
         self, source: FaceLike, targets: Iterable[FaceLike], **options: Unpack[OptionKeywords]
-    ) -> Iterator[Result]:
+    ) -> AsyncIterator[Result]:
         """Swap onto each target in turn, from the last result, and yield each as it is made."""
         request = pb.ChainRequest(
-            source=inputs.message(source, "source"),
-            targets=[inputs.message(face, f"target {n + 1}") for n, face in enumerate(targets)],
-            options=self._options(**options),
+            source=await self._input(source, "source"),
+            targets=[await self._input(face, f"target {n + 1}") for n, face in enumerate(targets)],
+            options=await self._options(options),
         )
-        return (self._result(response.result) for response in self._stream("Chain", request))
+        async with aclosing(self.transport.stream("Chain", request)) as responses:
+            async for response in responses:
+                yield self._result(response.result)
 
-    def decompose(self, face: FaceLike, **options: Unpack[OptionKeywords]) -> Decomposition:
-        request = pb.DecomposeRequest(input=inputs.message(face, "input"), options=self._options(**options))
-        parts = self._call("Decompose", request)
+    async def decompose(self, face: FaceLike, **options: Unpack[OptionKeywords]) -> Decomposition:
+        request = pb.DecomposeRequest(
+            input=await self._input(face, "input"), options=await self._options(options)
+        )
+        parts = await self.transport.call("Decompose", request)
         return Decomposition(*map(self._result, (parts.reconstruction, parts.identity, parts.style)))
 
-    def edit(self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[OptionKeywords]) -> Result:
+    async def edit(
+        self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[OptionKeywords]
+    ) -> Result:
         """Move along `directions`, as in `edit(face, [Move("style", 0, 1.5)])`."""
         steps = [
             pb.Move(
@@ -128,37 +142,39 @@ class Engine(ABC):
             for move in moves
         ]
         request = pb.EditRequest(
-            input=inputs.message(face, "input"), moves=steps, options=self._options(**options)
+            input=await self._input(face, "input"), moves=steps, options=await self._options(options)
         )
-        return self._result(self._call("Edit", request).result)
+        return self._result((await self.transport.call("Edit", request)).result)
 
-    def directions(self) -> list[Direction]:
-        found = self._call("ListDirections", pb.ListDirectionsRequest()).directions
+    async def directions(self) -> list[Direction]:
+        found = (await self.transport.call("ListDirections", pb.ListDirectionsRequest())).directions
         return [
             Direction(wire.enum_name(pb.Part.DESCRIPTOR, d.part, "a part"), d.index, d.share) for d in found
         ]
 
-    def detect(self, photo: PhotoLike, *, threshold: float | None = None) -> list[Detection]:
+    async def detect(self, photo: PhotoLike, *, threshold: float | None = None) -> list[Detection]:
         """Every face, largest first, and `[]` for none. Each serves as `face=` for the same photo."""
-        request = pb.DetectRequest(input=inputs.message(photo, "photo"), threshold=threshold)
-        return [Detection.of(face) for face in self._call("Detect", request).faces]
+        request = pb.DetectRequest(input=await self._input(photo, "photo"), threshold=threshold)
+        return [Detection.of(face) for face in (await self.transport.call("Detect", request)).faces]
 
-    def find(self, photo: PhotoLike, *, face: Choice = "all", aligned: bool = False) -> list[Face]:
+    async def find(self, photo: PhotoLike, *, face: Choice = "all", aligned: bool = False) -> list[Face]:
         """The faces that can be swapped, largest first, each with its box and latent."""
-        request = pb.InvertRequest(input=inputs.message(photo, "photo", face), aligned=aligned)
-        return [Face.of(found) for found in self._call("Invert", request).faces]
+        request = pb.InvertRequest(input=await self._input(photo, "photo", face), aligned=aligned)
+        return [Face.of(found) for found in (await self.transport.call("Invert", request)).faces]
 
-    def invert(self, photo: PhotoLike, *, face: Choice = None, aligned: bool = False) -> Latent:
-        return self.find(photo, face=face, aligned=aligned)[0].latent
+    async def invert(self, photo: PhotoLike, *, face: Choice = None, aligned: bool = False) -> Latent:
+        return (await self.find(photo, face=face, aligned=aligned))[0].latent
 
-    def sample(self, seed: int, truncation: float | None = None, **options: Unpack[OptionKeywords]) -> Result:
+    async def sample(
+        self, seed: int, truncation: float | None = None, **options: Unpack[OptionKeywords]
+    ) -> Result:
         """A face that does not exist. A lower `truncation` (0.7 by default) is more ordinary."""
         request = pb.SampleRequest(
-            seed=inputs.whole(seed, "a seed"), truncation=truncation, options=self._options(**options)
+            seed=inputs.whole(seed, "a seed"), truncation=truncation, options=await self._options(options)
         )
-        return self._result(self._call("Sample", request).result)
+        return self._result((await self.transport.call("Sample", request)).result)
 
-    def anonymize(
+    async def anonymize(
         self,
         photo: PhotoLike,
         cast: Cast | None = None,
@@ -173,26 +189,26 @@ class Engine(ABC):
 
         With one `Cast` for many photos, each person keeps one new identity.
         """
-        request = policy_message(mode, keep, boxes, threshold)
-        request.input.CopyFrom(inputs.message(photo, "photo"))
-        request.options.CopyFrom(self._options(**options))
+        request = await self.transport.run(partial(policy_message, mode, keep, boxes, threshold))
+        request.input.CopyFrom(await self._input(photo, "photo"))
+        request.options.CopyFrom(await self._options(options))
         cast = cast or Cast()
-        with cast.lock:
+        async with cast.held(self.transport):
             request.aliases.extend(cast.aliases)
-            response = self._call("Anonymize", request)
+            response = await self.transport.call("Anonymize", request)
             # Copies, because a part of a message would keep its whole picture alive.
             cast.aliases += map(copy.deepcopy, response.new_aliases)
         if not response.result.report and (mode != "swap" or request.keep or request.boxes or threshold):
             raise AfsError("the server is too old to take a mode, keep, boxes or threshold; upgrade it")
         return self._result(response.result)
 
-    def swap_video(self, *args: Any, **keywords: Any) -> Any:
+    async def swap_video(self, *args: Any, **keywords: Any) -> Any:
         raise InvalidInputError("a server takes no videos; use afs.load() for them")
 
-    def anonymize_video(self, *args: Any, **keywords: Any) -> Any:
-        return Engine.swap_video(self)
+    async def anonymize_video(self, *args: Any, **keywords: Any) -> Any:
+        return await self.swap_video()
 
-    def create_face(
+    async def create_face(
         self,
         face: FaceLike,
         name: str = "",
@@ -203,32 +219,71 @@ class Engine(ABC):
     ) -> StoredFace:
         """Invert once and keep the latent. Calls with one `request_id` make one face."""
         request = pb.CreateFaceRequest(
-            input=inputs.message(face, "input"),
+            input=await self._input(face, "input"),
             display_name=name,
             ttl=ttl,
             aligned=aligned,
             request_id=request_id or secrets.token_hex(16),
         )
-        return StoredFace.of(self._call("CreateFace", request).face)
+        return StoredFace.of((await self.transport.call("CreateFace", request)).face)
 
-    def get_face(self, id: str) -> StoredFace:
-        return StoredFace.of(self._call("GetFace", pb.GetFaceRequest(id=id.removeprefix(inputs.STORED))).face)
+    async def get_face(self, id: str) -> StoredFace:
+        request = pb.GetFaceRequest(id=id.removeprefix(inputs.STORED))
+        return StoredFace.of((await self.transport.call("GetFace", request)).face)
 
-    def list_faces(self, page_size: int = 0) -> Iterator[StoredFace]:
+    async def list_faces(self, page_size: int = 0) -> AsyncIterator[StoredFace]:
         request = pb.ListFacesRequest(page_size=page_size)
         while True:
-            page = self._call("ListFaces", request)
-            yield from map(StoredFace.of, page.faces)
+            page = await self.transport.call("ListFaces", request)
+            for face in page.faces:
+                yield StoredFace.of(face)
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
 
-    def delete_face(self, face: StoredFace | str) -> None:
+    async def delete_face(self, face: StoredFace | str) -> None:
         id = face.id if isinstance(face, StoredFace) else face.removeprefix(inputs.STORED)
-        self._call("DeleteFace", pb.DeleteFaceRequest(id=id))
+        await self.transport.call("DeleteFace", pb.DeleteFaceRequest(id=id))
 
     def _result(self, message: pb.Result) -> Result:
         return Result(message, self.credentials)
 
-    def _options(self, **options: Unpack[OptionKeywords]) -> pb.Options:
-        return to_message(**options | {"format": options.get("format") or self._lossless})
+    async def _input(self, face: FaceLike, role: str, choice: Choice = None) -> pb.Input:
+        return await self.transport.run(partial(inputs.message, face, role, choice))
+
+    async def _options(self, options: OptionKeywords) -> pb.Options:
+        return to_message(**options | {"format": options.get("format") or self.transport.lossless})
+
+
+class Engine:
+    """The calls of `AsyncEngine`, over a transport that blocks. They may come from several threads."""
+
+    def __init__(self, transport: Transport, credentials: Credentials | None = None) -> None:
+        self.coroutines, self.credentials = AsyncEngine(transport, credentials), credentials
+
+    def close(self) -> None:
+        finish(self.coroutines.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    swap = blocking(AsyncEngine.swap)
+    mix = blocking(AsyncEngine.mix)
+    chain = blocking_stream(AsyncEngine.chain)
+    decompose = blocking(AsyncEngine.decompose)
+    edit = blocking(AsyncEngine.edit)
+    directions = blocking(AsyncEngine.directions)
+    detect = blocking(AsyncEngine.detect)
+    find = blocking(AsyncEngine.find)
+    invert = blocking(AsyncEngine.invert)
+    sample = blocking(AsyncEngine.sample)
+    anonymize = blocking(AsyncEngine.anonymize)
+    swap_video = blocking(AsyncEngine.swap_video)
+    anonymize_video = blocking(AsyncEngine.anonymize_video)
+    create_face = blocking(AsyncEngine.create_face)
+    get_face = blocking(AsyncEngine.get_face)
+    list_faces = blocking_stream(AsyncEngine.list_faces)
+    delete_face = blocking(AsyncEngine.delete_face)

@@ -1,15 +1,16 @@
 """The engine in this process."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from afs.api.tokens import DEFAULT_TENANT
 from afs.errors import extra
 from afs.sdk.engine import Engine, policy_message
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, message
 from afs.sdk.results import Detection
+from afs.sdk.transport import Responses, Transport, finish
 from afs.settings import Settings, read_settings
 from afs.storage import open_store
 from afs.storage.faces import Faces
@@ -30,42 +31,38 @@ with extra("local"):
     from afs_models.stages.direct import DirectStages
     from afs_models.video.operations import Progress, VideoJob, VideoResult, Who
 
-T = TypeVar("T")
 
+class InProcess(Transport):
+    lossless = "tiff"  # uncompressed, as it goes nowhere
 
-def _finish(work: Awaitable[T]) -> T:
-    """Run a coroutine that never suspends. It needs no event loop, so it also works inside one."""
-    try:
-        next(work.__await__())
-    except StopIteration as done:
-        return done.value
-    raise RuntimeError("the in-process pipeline must not suspend")
+    def __init__(self, service: Callable[[], Service]) -> None:
+        self.service = service
 
+    async def call(self, method: str, request: Any) -> Any:
+        return await getattr(self.service(), method)(request)
 
-async def _inline(call: Callable[[], T], /) -> T:
-    return call()
+    def stream(self, method: str, request: Any) -> Responses:
+        return getattr(self.service(), method)(request)
 
 
 class LocalEngine(Engine):
-    _lossless = "tiff"  # uncompressed, as it goes nowhere
-
     def __init__(self, settings: Settings) -> None:
         self.pack = Pack(pack_of(settings), settings.models, settings.device, settings.precision)
-        self.credentials = Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
+        super().__init__(
+            InProcess(self._service), Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
+        )
         self.stages, self.store = DirectStages(self.pack, self.credentials), open_store(settings)
         self.people, self.cleared = ProtectedPeople(self.store), ClearedCodes()
 
     def _service(self) -> Service:
         pipeline = Pipeline(self.stages, self.pack.manifest.space, self.people.enrolled(), self.cleared)
-        return Service(DEFAULT_TENANT, pipeline, self.stages.styles.axes, Faces(self.store), _inline)
-
-    def _call(self, method: str, request: Any) -> Any:
-        return _finish(getattr(self._service(), method)(request))
-
-    def _stream(self, method: str, request: Any) -> Iterator[Any]:
-        responses = getattr(self._service(), method)(request)
-        while (response := _finish(anext(responses, None))) is not None:
-            yield response
+        return Service(
+            DEFAULT_TENANT,
+            pipeline,
+            self.stages.styles.axes,
+            Faces(self.store),
+            self.coroutines.transport.run,
+        )
 
     def swap_video(
         self,
@@ -99,13 +96,13 @@ class LocalEngine(Engine):
     ) -> VideoResult:
         """As `anonymize`. Each person keeps one new identity throughout."""
         service = self._service()
-        policy = _finish(service.policy_of(policy_message(mode, keep, boxes, threshold)))
+        policy = finish(service.policy_of(policy_message(mode, keep, boxes, threshold)))
         job = VideoJob(self.stages, service.pipeline.admission, Path(video), Path(output), progress)
-        return _finish(job.anonymize(policy))
+        return finish(job.anonymize(policy))
 
     @staticmethod
     def _latent(service: Service, face: FaceLike, role: str) -> Latent:
-        return _finish(service.pipeline.latent(_finish(service.input_of(message(face, role))), aligned=False))
+        return finish(service.pipeline.latent(finish(service.input_of(message(face, role))), aligned=False))
 
     def _who(self, service: Service, face: Choice) -> Who:
         if face is None or isinstance(face, int):
@@ -118,7 +115,7 @@ class LocalEngine(Engine):
         """Refuse this person from now on, here and in every server that shares the store."""
         messages = [message(photo, "photo") for photo in photos]
         files = [PhotoFile(photo.image, photo.label) for photo in messages]
-        self.people.add(name, _finish(enrolment(self.stages, files)))
+        self.people.add(name, finish(enrolment(self.stages, files)))
 
 
 def load(
