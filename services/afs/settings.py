@@ -142,6 +142,8 @@ class Secrets(BaseSettings):
     s3_session_token: SecretStr | None = Field(default=None, validation_alias="AWS_SESSION_TOKEN")
     web_identity_token_file: Path | None = Field(default=None, validation_alias="AWS_WEB_IDENTITY_TOKEN_FILE")
     role_arn: str | None = Field(default=None, validation_alias="AWS_ROLE_ARN")
+    s3_endpoint: str | None = Field(default=None, validation_alias="AWS_ENDPOINT_URL")  # of s3:// in commands
+    s3_region: str | None = Field(default=None, validation_alias="AWS_REGION")
 
 
 class _Loader(yaml.SafeLoader):
