@@ -34,6 +34,22 @@ class Move:
 
 
 @dataclass(frozen=True)
+class NamedMove:
+    """A step along a named direction, in that direction's unit."""
+
+    name: str
+    amount: float
+
+
+@dataclass(frozen=True)
+class NamedDirection:
+    name: str
+    description: str
+    unit: str
+    limit: float  # the largest amount, either way
+
+
+@dataclass(frozen=True)
 class Form:
     identities: Terms = ()
     styles: Terms = ()

@@ -19,6 +19,10 @@ class BadImageError(InvalidInputError):
     reason = "BAD_IMAGE"
 
 
+class SeveralFramesError(BadImageError):
+    reason = "SEVERAL_FRAMES"
+
+
 class BadVideoError(InvalidInputError):
     reason = "BAD_VIDEO"
 

@@ -6,15 +6,17 @@ from typing import Literal
 import numpy as np
 
 from afs_models import limits
-from afs_models.errors import NoFaceError
-from afs_models.faces.detection import SURE
+from afs_models.errors import InvalidInputError, NoFaceError
+from afs_models.faces.detection import SURE, Detection
 from afs_models.faces.fits import FittedFace
 from afs_models.faces.matching import LOOKS_LIKE, distances
 from afs_models.geometry.square import Box, Points
 from afs_models.latent import Embedding
 
-# A rank by size, a place, the person to look for, or None for the largest.
-Choice = int | Box | Embedding | Literal["all"] | None
+Place = int | Box | complex  # a rank by size, a box or a point
+OneFace = Place | Embedding  # or the person to look for
+Choice = OneFace | list[OneFace] | Literal["all"] | None  # None is the largest
+POINT_REACH = 0.65  # in sides of a face, from its centre: as far as its ears and the roots of its hair
 Embed = Callable[[Sequence[Points]], Sequence[Embedding]]
 
 
@@ -22,12 +24,14 @@ def choose(choice: Choice, faces: Sequence[FittedFace], embed: Embed) -> list[in
     """The ranks of the chosen faces that can be swapped. If none can, the error says why."""
     if not faces:
         raise NoFaceError("no face was found")
+    if isinstance(choice, list):
+        return _distinct([choose(one, faces, embed)[0] for one in choice])
     if isinstance(choice, int):
         if not 0 <= choice < len(faces):
             raise NoFaceError(f"there is no face {choice}; its faces are 0 to {len(faces) - 1}")
         return _usable([choice], faces)
-    if isinstance(choice, tuple):
-        return _usable([_at(choice, faces)], faces)
+    if isinstance(choice, tuple | complex):
+        return _usable([_at(choice, [face.detection for face in faces])], faces)
     # A doubtful detection to which no mesh fits is not what a caller means by a face.
     real = [n for n, face in enumerate(faces) if not face.problem or face.detection.score >= SURE]
     if not real:
@@ -51,10 +55,29 @@ def _usable(ranks: list[int], faces: Sequence[FittedFace]) -> list[int]:
     return usable
 
 
-def _at(box: Box, faces: Sequence[FittedFace]) -> int:
-    left, top, right, bottom = box
-    centre = complex(left + right, top + bottom) / 2
-    rank = min(range(len(faces)), key=lambda n: abs(faces[n].detection.centre - centre))
-    if abs(faces[rank].detection.centre - centre) > faces[rank].detection.side / 2:
-        raise NoFaceError(f"there is no face at {tuple(box)}")
-    return rank
+def _distinct(ranks: list[int]) -> list[int]:
+    for n, rank in enumerate(ranks):
+        if rank in ranks[:n]:
+            raise InvalidInputError(f"sources {ranks.index(rank) + 1} and {n + 1} are both for face {rank}")
+    return ranks
+
+
+def _at(place: Box | complex, faces: Sequence[Detection]) -> int:
+    fits = [_overlap(place, face) if isinstance(place, tuple) else _nearness(place, face) for face in faces]
+    if not max(fits) > 0:
+        where = tuple(place) if isinstance(place, tuple) else f"({place.real:g}, {place.imag:g})"
+        raise NoFaceError(f"there is no face at {where}")
+    return int(np.argmax(fits))
+
+
+def _nearness(point: complex, face: Detection) -> float:
+    return POINT_REACH - abs(point - face.centre) / face.side
+
+
+def _overlap(box: Box, face: Detection) -> float:
+    """Intersection over union, or 0 unless one of the two holds the other's centre."""
+    given, own = np.reshape(box, (2, 2)), np.array([face.corners.min(0), face.corners.max(0)])
+    if not any(((a[0] <= b.mean(0)) & (b.mean(0) <= a[1])).all() for a, b in ((given, own), (own, given))):
+        return 0
+    shared = (np.minimum(given[1], own[1]) - np.maximum(given[0], own[0])).clip(0).prod()
+    return float(shared / (np.ptp(given, axis=0).prod() + np.ptp(own, axis=0).prod() - shared))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format, encode
+from afs_models.media.jpeg import Compression
 from afs_models.media.photo import Photo
 
 
@@ -12,7 +13,8 @@ class Picture:
     data: bytes = field(repr=False)
     format: Format
     source_type: str  # IPTC's term for how it was made
-    signed: bool = False
+    signed: bool
+    compression: Compression  # for whoever converts it
 
     @classmethod
     def of(
@@ -21,4 +23,4 @@ class Picture:
         data = encode(photo, format, source_type)
         if credentials:
             data = credentials.sign(data, format, source_type)
-        return cls(data, format, source_type, signed=credentials is not None)
+        return cls(data, format, source_type, credentials is not None, photo.compression)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from afs_models.errors import InvalidInputError, SpaceMismatchError
-from afs_models.geometry.square import Box, Points
+from afs_models.faces.choose import Choice, OneFace, Place
+from afs_models.faces.matching import matches
+from afs_models.geometry.square import Points
 from afs_models.latent import Embedding, Latent
 from afs_models.media.source import PhotoArray, PhotoSource
 from afs_models.safeguards.protection import ClearedCodes, Enrolled, refuse_protected
@@ -14,6 +16,7 @@ from afs_models.stages.jobs import (
     DetectedFace,
     FaceToRender,
     InversionJob,
+    Inverted,
     InvertedFace,
     Stages,
     Synthesised,
@@ -23,10 +26,10 @@ from afs_models.stages.jobs import (
 
 @dataclass(frozen=True)
 class PhotoInput:
-    """`choice` is a rank by size, a place, a photo of the person to look for, or None for the largest."""
+    """`choice` is a place, a photo of the person to look for, a list of those, or None for the largest."""
 
     photo: PhotoSource
-    choice: int | Box | Literal["all"] | PhotoSource | None = None
+    choice: Place | PhotoSource | list[Place | PhotoSource] | Literal["all"] | None = None
     meshes: Sequence[Points] | None = field(default=None, repr=False)  # from a tracker, in place of detection
 
 
@@ -47,6 +50,7 @@ class Admitted:
     photo: PhotoSource | None = None
     faces: Sequence[InvertedFace] = ()
     detected: Sequence[DetectedFace] = ()  # those that the caller meant, even if they cannot be swapped
+    protected: Sequence[int] = ()  # the indices of those that were left out of "all" for that reason
 
     @property
     def only(self) -> Latent:
@@ -75,23 +79,35 @@ class Admission:
 
     async def _photos(self, inputs: Sequence[PhotoInput], aligned: bool) -> list[Admitted]:
         jobs = [await self._job(photo, aligned) for photo in inputs]
-        admitted = []
-        for job, inverted in zip(jobs, await self.stages.invert(jobs), strict=True):
-            for face in inverted.faces:
-                refuse_protected(face.latent.embedding, self.protected, job.photo.label)
-                self.cleared.add(face.latent.code, self.protected)  # it is worth no more than its photo
-            every = isinstance(job.choice, str) and not aligned
-            meant = inverted.detected if every else [inverted.detected[inverted.faces[0].index]]
-            admitted.append(
-                Admitted([face.latent for face in inverted.faces], job.photo, inverted.faces, meant)
-            )
-        return admitted
+        results = await self.stages.invert(jobs)
+        return [self._admitted(job, inverted) for job, inverted in zip(jobs, results, strict=True)]
+
+    def _admitted(self, job: InversionJob, inverted: Inverted) -> Admitted:
+        """A protected person is refused, but is only left out of all the faces, if there are others."""
+        every = isinstance(job.choice, str) and not job.aligned
+        protected = [face.index for face in inverted.faces if every and matches(face.person, self.protected)]
+        faces = [face for face in inverted.faces if face.index not in protected] or inverted.faces
+        for face in faces:
+            refuse_protected(face.person, self.protected, job.photo.label)
+            self.cleared.add(face.latent.code, self.protected)  # it is worth no more than its photo
+        meant = inverted.detected if every else [inverted.detected[face.index] for face in faces]
+        return Admitted([face.latent for face in faces], job.photo, faces, meant, protected)
 
     async def _job(self, given: PhotoInput, aligned: bool) -> InversionJob:
-        if not isinstance(given.choice, PhotoSource):
-            return InversionJob(given.photo, given.choice, aligned, meshes=given.meshes)
-        [reference] = await self.stages.invert([InversionJob(given.choice)])
-        return InversionJob(given.photo, reference.faces[0].latent.embedding, aligned, meshes=given.meshes)
+        choice: Choice
+        if isinstance(given.choice, list):
+            choice = [await self._one_face(one) for one in given.choice]
+        else:
+            choice = (
+                await self._one_face(given.choice) if isinstance(given.choice, PhotoSource) else given.choice
+            )
+        return InversionJob(given.photo, choice, aligned, meshes=given.meshes)
+
+    async def _one_face(self, choice: Place | PhotoSource) -> OneFace:
+        if not isinstance(choice, PhotoSource):
+            return choice
+        [reference] = await self.stages.invert([InversionJob(choice)])
+        return reference.faces[0].person
 
     async def _latent(self, given: LatentInput) -> Admitted:
         refuse_protected(given.latent.embedding, self.protected, given.label)

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from afs_models import arithmetic, limits
-from afs_models.arithmetic import Form, Move
-from afs_models.errors import InvalidInputError, naming
+from afs_models.arithmetic import Form, Move, NamedMove
+from afs_models.errors import InvalidInputError, ProtectedPersonError, naming
 from afs_models.faces.detection import checked_threshold
 from afs_models.latent import SEEDS, Code, Embedding, Latent
 from afs_models.media.source import PhotoSource
 from afs_models.operations.admission import Admission, Admitted, Input, PhotoInput
 from afs_models.operations.options import Options
 from afs_models.operations.outcomes import Finished, Outcome, fault
+from afs_models.packs.directions import offset_of
 from afs_models.safeguards.protection import ClearedCodes, Enrolled
 from afs_models.stages.jobs import (
     DetectedFace,
@@ -51,10 +52,17 @@ class Pipeline:
         sources = [(a, face.only) for a, face in zip(alphas, inputs, strict=False)]
         targets = [(b, face) for b, face in zip(betas, inputs[len(alphas) :], strict=True) if b]
         if len(targets) == 1:
-            return await self._swap(sources, targets[0][1], options)
+            return await self._swap([sources] * len(targets[0][1].latents), targets[0][1], options)
         blend = [(b * options.style_scale, face.only.code) for b, face in targets]
         [code] = await self.stages.style([Form(_scaled(sources, options), blend)])
-        return await self._frame(code, _person(sources), options)
+        return _as_sources(await self._frame(code, _person(sources), options), {0: _person(sources)})
+
+    async def swap_many(self, sources: Sequence[Input], target: PhotoInput, options: Options) -> Finished:
+        """The target's choice lists a face for each source. All are chosen before any is changed."""
+        if not options.composite or options.aligned:
+            raise InvalidInputError("several faces need a photo that is pasted into, and is not aligned")
+        *people, photo = await self.admission.admit([*sources, target], aligned=False)
+        return await self._swap([[(1, person.only)] for person in people], photo, options, each_or_none=True)
 
     async def chain(
         self, source: Input, targets: Sequence[Input], options: Options
@@ -69,7 +77,7 @@ class Pipeline:
         latent = await self.latent(source, options.aligned)
         for target in targets:
             [admitted] = await self.admission.admit([target], options.aligned)
-            step = await self._swap([(1, latent)], admitted, options)
+            step = await self._swap([[(1, latent)]] * len(admitted.latents), admitted, options)
             latent = Latent(step.result.faces[0].latent.code, self.space, latent.embedding)
             yield step
 
@@ -80,16 +88,28 @@ class Pipeline:
         parts = await self.stages.style([Form([(1, latent.code)]), Form((), [(1, latent.code)])])
         return [await self._frame(code, latent.embedding, options) for code in (latent.code, *parts)]
 
-    async def edit(self, face: Input, moves: Sequence[Move], options: Options) -> Finished:
-        """Figures 11 and 12."""
+    async def edit(self, face: Input, moves: Sequence[Move | NamedMove], options: Options) -> Finished:
+        """Figures 11 and 12 draw the whole frame. With a named move, a photo's edit is pasted into it."""
         options.need_afs("edit")
+        options.need_whole("an edit")
         limits.at_most(len(moves), limits.TERMS, "moves")
-        for move in moves:
+        components = [move for move in moves if isinstance(move, Move)]
+        for move in components:
             arithmetic.bounded(move.sigmas, "a move")
-        latent = await self.latent(face, options.aligned)
-        form = Form(_scaled([(1, latent)], options), [(options.style_scale, latent.code)], moves)
-        [code] = await self.stages.style([form])
-        return await self._frame(code, latent.embedding, options)
+        named = [move for move in moves if isinstance(move, NamedMove)]
+        offset = offset_of(named, self.space)
+        [target] = await self.admission.admit([face], options.aligned)
+        pasted = bool(named and options.composite and target.photo)
+        latents = target.latents if pasted else [target.only]
+        forms = [
+            Form(_scaled([(1, w)], options), [(options.style_scale, w.code)], components) for w in latents
+        ]
+        codes = [code + offset for code in await self.stages.style(forms)]
+        if not pasted:
+            person = target.only.embedding
+            return _as_sources(await self._frame(codes[0], person, options), {0: person})
+        faces = [FaceToRender(code, own, own.person) for code, own in zip(codes, target.faces, strict=True)]
+        return await self._pasted(SynthesisJob(faces, options.output, target.photo, True, edits=True), target)
 
     async def sample(self, sample: Sample, options: Options) -> Finished:
         options.need_afs("sample")
@@ -108,47 +128,69 @@ class Pipeline:
     async def latent(self, face: Input, aligned: bool) -> Latent:
         return (await self.admission.admit([face], aligned))[0].only
 
-    async def _swap(self, sources: Identities, target: Admitted, options: Options) -> Finished:
+    async def _swap(
+        self, sources: Sequence[Identities], target: Admitted, options: Options, each_or_none: bool = False
+    ) -> Finished:
+        """`sources` has an item for each of the target's faces."""
         composite = options.composite and target.photo is not None
-        latents = target.latents if composite else [target.only]
+        if not composite:
+            options.need_no_photo()
+        pairs = list(zip(sources, target.latents if composite else [target.only], strict=True))
         if options.method == "afs":  # Eq. 8
-            forms = [Form(_scaled(sources, options), [(options.style_scale, w.code)]) for w in latents]
+            forms = [Form(_scaled(who, options), [(options.style_scale, w.code)]) for who, w in pairs]
             codes, photo = await self.stages.style(forms), target.photo if composite else None
         else:  # HiRes has no h: its renderer moves the source's code, and reads the target's photo
-            codes, photo = [sources[0][1].code] * len(latents), target.photo
+            codes, photo = [who[0][1].code for who in sources], target.photo
         faces = [
-            FaceToRender(code, target.faces[n] if photo else None, _person(sources))
+            FaceToRender(code, target.faces[n] if photo else None, _person(sources[n]))
             for n, code in enumerate(codes)
         ]
         job = SynthesisJob(faces, options.output, photo, composite, options.method, options.landmarks)
-        if composite and photo:
-            return await self._checked(job, target.detected, photo.label)
-        return Finished(await self.admission.synthesise(job))
+        if composite:
+            return await self._pasted(replace(job, restraint=options.restraint), target, each_or_none)
+        return _as_sources(Finished(await self.admission.synthesise(job)), {0: faces[0].source})
 
-    async def _checked(self, job: SynthesisJob, meant: Sequence[DetectedFace], label: str) -> Finished:
+    async def _pasted(self, job: SynthesisJob, target: Admitted, each_or_none: bool = False) -> Finished:
         """Make the picture again without any face that came out badly. If none is left, say why."""
-        problems = {face.index: face.problem for face in meant if face.problem}
+        assert job.photo, "a job that composites has a photo"
+        label, meant = job.photo.label, target.detected
+        reasons = {face.index: face.problem.reason for face in meant if face.problem}
+        reasons |= dict.fromkeys(target.protected, ProtectedPersonError.reason)
         while True:
             result = await self.admission.synthesise(job)
             faults = {face.index: problem for face in result.faces if (problem := fault(face))}
             if not faults:
                 break
-            problems |= faults
+            reasons |= {index: problem.reason for index, problem in faults.items()}
             job = replace(job, faces=[f for f in job.faces if f.target and f.target.index not in faults])
-            if not job.faces:
+            if each_or_none or not job.faces:
                 with naming(label):
                     raise faults[min(faults)].about(min(faults) if len(meant) > 1 else None)
         outcomes = [
-            Outcome.of(face, "skipped", problems[face.index].reason)
-            if face.index in problems
+            Outcome.of(face, "skipped", reasons[face.index])
+            if face.index in reasons
             else Outcome.of(face, "swapped")
             for face in meant
         ]
-        return Finished(result, outcomes)
+        return _as_sources(
+            Finished(result, outcomes), {f.target.index: f.source for f in job.faces if f.target}
+        )
 
     async def _frame(self, code: Code, source: Embedding | None, options: Options) -> Finished:
+        options.need_no_photo()
         job = SynthesisJob([FaceToRender(code, None, source)], options.output)
         return Finished(await self.admission.synthesise(job))
+
+
+def _as_sources(finished: Finished, people: dict[int, Embedding | None]) -> Finished:
+    """Each face's latent stands for its source, or a later swap from it would be scored against itself."""
+    faces = [
+        face
+        if (person := people[face.index]) is None
+        else replace(face, latent=replace(face.latent, embedding=person))
+        for face in finished.result.faces
+    ]
+    return replace(finished, result=replace(finished.result, faces=faces))
 
 
 def _scaled(sources: Identities, options: Options) -> arithmetic.Terms:

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from afs_models import limits
-from afs_models.errors import InvalidInputError, naming
+from afs_models.errors import FaceCoveredError, InvalidInputError, naming
 from afs_models.faces.choose import choose
 from afs_models.faces.fits import FittedFace
 from afs_models.faces.neighbours import neighbours
+from afs_models.faces.pose import pose_of
+from afs_models.faces.ranking import ranked
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Square, box
 from afs_models.latent import EMBEDDING, Code, Latent
@@ -31,10 +33,7 @@ class Inversion:
         results = []
         for job, (found, chosen) in zip(jobs, surveys, strict=True):
             faces = [self._inverted(rank, face, next(codes), found) for rank, face in chosen.items()]
-            detected = [
-                DetectedFace(rank, box(f.detection.corners, job.photo.pixels.shape), f.detection, f.problem)
-                for rank, f in enumerate(found)
-            ]
+            detected = [_detected(rank, face, job.photo.pixels) for rank, face in enumerate(found)]
             results.append(Inverted(faces, detected))
         return results
 
@@ -62,7 +61,7 @@ class Inversion:
             return [FittedFace.trusted(mesh) for mesh in job.meshes]
         if not job.aligned:
             every = job.choice is not None or job.survey is not None
-            return self.finder.find(photo, every, job.threshold).faces
+            return ranked(self.finder.find(photo, every, job.threshold).faces)
         if photo.shape[0] != photo.shape[1]:
             raise InvalidInputError("an aligned photo must be square")
         own, *others = self.finder.find_aligned(photo).faces
@@ -83,3 +82,8 @@ class Inversion:
             box(face.mesh, face.photo.shape),
         )
         return InvertedFace(rank, place, face.square, face.mesh, latent, neighbours(found[rank], found))
+
+
+def _detected(rank: int, face: FittedFace, photo: Pixels) -> DetectedFace:
+    pose = pose_of(face.mesh) if face.problem in (None, FaceCoveredError) else None
+    return DetectedFace(rank, box(face.detection.corners, photo.shape), face.detection, face.problem, pose)

@@ -1,16 +1,18 @@
 """What goes into each stage and what comes out. Needs no torch, so a gateway stays light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from afs_models.arithmetic import Form
+from afs_models.compositing.restraint import Restraint
 from afs_models.faces.choose import Choice
 from afs_models.faces.detection import THRESHOLD, Detection
 from afs_models.faces.fits import Problem
+from afs_models.faces.pose import Pose
 from afs_models.geometry.square import Box, Pixels, Points, Square
 from afs_models.latent import Code, Embedding, Latent
 from afs_models.media.encode import Format
@@ -38,6 +40,7 @@ class DetectedFace:
     box: Box
     detection: Detection
     problem: Problem | None  # why it cannot be swapped
+    pose: Pose | None = None  # where its mesh can be trusted
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,6 +81,8 @@ class FileOutput:
 
     format: Format | None = None
     matte: bool = False
+    layer: bool = False
+    quality: int | None = None
 
 
 Output = FileOutput | Literal["arrays", "faces"]  # "faces" gives their scores and latents, and no picture
@@ -103,6 +108,8 @@ class SynthesisJob:
     replace_eyes: bool = False
     hidden: Sequence[Shape] = ()
     hiding: Hiding = "blur"
+    restraint: Restraint = field(default_factory=Restraint)
+    edits: bool = False  # each code is its target's own, moved, and only that change goes into the photo
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,7 @@ class Synthesised:
     blurred: Sequence[Box] = ()  # one for each shape that was hidden
     picture: Picture | None = None
     matte_png: bytes = b""
+    layer_png: bytes = b""
     pixels: Pixels | None = None
     matte: NDArray[np.uint8] | None = None
 

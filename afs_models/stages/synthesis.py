@@ -72,6 +72,12 @@ class Synthesis:
             pasted.append(replace(face, code=render.code))
         faces = [self.scoring.pasted(face, canvas.pixels, canvas.matte) for face in pasted]
         with naming(job.photo.label):
+            if job.restraint:  # each pasting was judged whole, and each likeness is of what remains
+                job.restraint.apply(canvas, job.photo.pixels, [site.mesh for site in sites])
+                remains = (self.scoring.pasted(face, canvas.pixels, canvas.matte) for face in pasted)
+                faces = [
+                    replace(face, pasting=whole.pasting) for face, whole in zip(remains, faces, strict=True)
+                ]
             blurred = [hide(canvas.pixels, canvas.matte, shape, job.hiding) for shape in job.hidden]
         return Synthesised(faces, blurred, pixels=canvas.pixels, matte=canvas.matte)
 

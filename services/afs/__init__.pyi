@@ -5,6 +5,7 @@ from .sdk.engine import AsyncEngine as AsyncEngine
 from .sdk.engine import Cast as Cast
 from .sdk.engine import Engine as Engine
 from .sdk.engine import Move as Move
+from .sdk.engine import NamedMove as NamedMove
 from .sdk.inputs import Pick as Pick
 from .sdk.local import load as load
 from .sdk.reports import Report as Report

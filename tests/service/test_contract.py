@@ -21,7 +21,8 @@ def test_a_swap_changes_only_the_face_and_looks_like_the_source(engine, local, p
     assert (pixels(result.image)[matte == 0] == before[matte == 0]).all()
     assert 0.05 < (matte > 0).mean() < 0.3
     [face] = result.faces
-    leak = local.stages.inversion.recogniser.likeness(face.latent.embedding, engine.invert(target).embedding)
+    seen, own = (engine.invert(photo).embedding for photo in (result, target))
+    leak = local.stages.inversion.recogniser.likeness(seen, own)
     assert face.likeness > max(0.4, leak)
     assert face.box.left < 310 < face.box.right and face.box.top < 360 < face.box.bottom
     assert difference(result.image, local.swap(source, target).image) < 0.02

@@ -12,7 +12,9 @@ def test_a_swap_takes_the_sources_identity_and_leaves_the_rest(engine, local, po
     source, target = portraits[:2]
     result = engine.swap(source, target, method="hires", matte=True)
     likeness = local.stages.synthesis.recogniser.likeness
-    assert result.faces[0].likeness > likeness(result.latent.embedding, engine.invert(target).embedding)
+    assert result.faces[0].likeness > likeness(
+        engine.invert(result).embedding, engine.invert(target).embedding
+    )
     assert difference(result.image, engine.swap(source, target).image) > 0.1
     np.testing.assert_allclose(np.array(result.latent)[9:], np.array(engine.invert(target))[9:], atol=1e-3)
     outside = np.asarray(result.matte) == 0

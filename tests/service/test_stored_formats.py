@@ -33,7 +33,7 @@ def test_a_stored_face_and_a_latent_file_still_swap_as_their_person(upgraded, po
     assert (face.name, face.expires) == ("Ada", None)
     person, fresh = upgraded.invert(portraits[0]), upgraded.swap(portraits[0], portraits[1]).faces[0].likeness
     for source in (face, V1 / "face.safetensors"):
-        seen = upgraded.swap(source, portraits[1]).latent.embedding
+        seen = upgraded.invert(upgraded.swap(source, portraits[1])).embedding
         assert upgraded.stages.inversion.recogniser.likeness(seen, person.embedding) > fresh - 0.1
 
 

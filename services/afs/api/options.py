@@ -6,8 +6,9 @@ from google.protobuf.message import Message
 
 from afs.api import wire
 from afs.v1 import face_swap_pb2 as pb
+from afs_models.media.encode import checked_quality
 
-RENAMED = {"matte": "return_matte", "composite": "skip_compositing"}
+RENAMED = {"matte": "return_matte", "layer": "return_layer", "composite": "skip_compositing"}
 NEGATED = {"composite"}  # as a proto's flag is false by default
 
 
@@ -32,6 +33,11 @@ def to_keywords(message: Message) -> dict[str, Any]:
 
 
 def _field_value(keyword: str, value: Any, field: Any) -> Any:
+    if keyword == "keep_regions":
+        names = [value] if isinstance(value, str) else value
+        return [wire.enum_number(field.enum_type, name, "a region") for name in names]
+    if keyword == "quality":
+        return checked_quality(value)
     if field.enum_type:
         return wire.enum_number(field.enum_type, value, f"the {keyword}")
     if keyword == "landmarks":
@@ -40,6 +46,8 @@ def _field_value(keyword: str, value: Any, field: Any) -> Any:
 
 
 def _keyword_value(keyword: str, value: Any, field: Any) -> Any:
+    if keyword == "keep_regions":
+        return [wire.enum_name(field.enum_type, number, "a region") for number in value]
     if field.enum_type:
         return wire.enum_name(field.enum_type, value, f"the {keyword}")
     if keyword == "landmarks":

@@ -16,9 +16,13 @@ def face(index: int, box: Box, latent: Latent, likeness: float | None = None) ->
 
 
 def detection(face: DetectedFace) -> pb.Detection:
-    problem = face.problem.reason if face.problem else ""
     return pb.Detection(
-        index=face.index, box=wire.box_message(face.box), score=face.detection.score, problem=problem
+        index=face.index,
+        box=wire.box_message(face.box),
+        score=face.detection.score,
+        problem=face.problem.reason if face.problem else "",
+        points=[pb.Point(x=x, y=y) for x, y in face.detection.keypoints.tolist()],
+        pose=face.pose and pb.Pose(yaw=face.pose[0], pitch=face.pose[1], roll=face.pose[2]),
     )
 
 
@@ -43,6 +47,8 @@ def result(finished: Finished) -> pb.Result:
         signed=picture.signed,
         faces=[face(f.index, f.box, f.latent, f.likeness) for f in made.faces],
         matte=made.matte_png,
+        layer=made.layer_png,
+        compression=wire.compression_message(picture.compression),
         blurred=map(wire.box_message, made.blurred),
         report=map(_outcome, finished.outcomes),
     )

@@ -4,7 +4,7 @@ The gateway and the in-process engine both call this, so they cannot disagree.
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -13,16 +13,19 @@ from afs.api.options import to_keywords
 from afs.storage.faces import Faces
 from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
-from afs_models.arithmetic import Axes, Move, Part
+from afs_models.arithmetic import Axes, Part
 from afs_models.errors import InvalidInputError, naming
+from afs_models.faces.choose import Place
 from afs_models.faces.detection import THRESHOLD
 from afs_models.latent import RECOGNISER_NAME, Latent
-from afs_models.media.source import PhotoFile
+from afs_models.media.source import PhotoFile, PhotoSource
 from afs_models.operations.admission import Input, LatentInput, PhotoInput
 from afs_models.operations.anonymize import Policy, anonymize
+from afs_models.operations.averaging import average
 from afs_models.operations.disguises import Alias
 from afs_models.operations.options import Options
 from afs_models.operations.pipeline import Pipeline, Weighted
+from afs_models.packs.directions import named_directions
 from afs_models.stages.jobs import Sample
 
 PAGE, LARGEST_PAGE = 50, 100
@@ -55,6 +58,23 @@ class Service:
         result = await self.pipeline.mix([(source, 1)], [(target, 1)], _options(request.options))
         return pb.SwapResponse(result=replies.result(result))
 
+    async def SwapMany(self, request: pb.SwapManyRequest) -> pb.SwapManyResponse:
+        limits.at_most(len(request.assignments), limits.FACES, "faces")
+        target, sources, choices = await self._photo(request.target, "target"), [], []
+        for n, assignment in enumerate(request.assignments, 1):
+            sources.append(await self.input_of(assignment.source, f"source {n}"))
+            if (choice := _choice(assignment, f"source {n}")) is None:
+                raise InvalidInputError(f"source {n} needs a face: a rank, a box, a point or a photo")
+            choices.append(choice)
+        if not sources or target.choice is not None:
+            raise InvalidInputError(
+                "give one source or more, and choose a face with each, not with the target"
+            )
+        result = await self.pipeline.swap_many(
+            sources, replace(target, choice=choices), _options(request.options)
+        )
+        return pb.SwapManyResponse(result=replies.result(result))
+
     async def Mix(self, request: pb.MixRequest) -> pb.MixResponse:
         identities = await self._weighted(request.identities, "identity")
         styles = await self._weighted(request.styles, "style")
@@ -74,10 +94,7 @@ class Service:
         return pb.DecomposeResponse(reconstruction=whole, identity=identity, style=style)
 
     async def Edit(self, request: pb.EditRequest) -> pb.EditResponse:
-        moves = [
-            Move(wire.enum_name(pb.Part.DESCRIPTOR, m.part, "a move's part"), m.index, m.sigmas)
-            for m in request.moves
-        ]
+        moves = list(map(wire.move_of, request.moves))
         result = await self.pipeline.edit(
             await self.input_of(request.input), moves, _options(request.options)
         )
@@ -104,9 +121,8 @@ class Service:
             for a in request.aliases
         ]
         photo, policy = (await self._photo(request.input)).photo, await self.policy_of(request)
-        result, new = await anonymize(
-            self.pipeline.admission, photo, known, policy, _options(request.options)
-        )
+        (options := _options(request.options)).need_whole("anonymising")
+        result, new = await anonymize(self.pipeline.admission, photo, known, policy, options)
         aliases = [
             pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed, recogniser=RECOGNISER_NAME)
             for alias in new
@@ -121,17 +137,23 @@ class Service:
                 )
                 for part, axes in self.axes.items()
                 for index, share in enumerate(axes.shares)
-            ]
+            ],
+            named_directions=[pb.NamedDirection(**asdict(d)) for d in named_directions(self.pipeline.space)],
         )
 
     async def CreateFace(self, request: pb.CreateFaceRequest) -> pb.CreateFaceResponse:
-        latent = await self.pipeline.latent(await self.input_of(request.input), request.aligned)
+        limits.at_most(len(request.inputs), limits.TERMS, "photos of one person")
+        if request.inputs and request.HasField("input"):
+            raise InvalidInputError("give input or inputs, not both")
+        photos = [await self.input_of(face, f"photo {n + 1}") for n, face in enumerate(request.inputs)]
+        photos = photos or [await self.input_of(request.input)]
+        latent, warnings = await average(self.pipeline.admission, photos, request.aligned)
         limits.at_most(abs(request.ttl.seconds), LONGEST_LIFE, "seconds to live")
         ttl = request.ttl.ToTimedelta() if request.HasField("ttl") else None
         create = partial(
             self.faces.create, self.tenant, latent, request.display_name, ttl, request.request_id
         )
-        return pb.CreateFaceResponse(face=replies.stored_face(await self.blocking(create)))
+        return pb.CreateFaceResponse(face=replies.stored_face(await self.blocking(create)), warnings=warnings)
 
     async def GetFace(self, request: pb.GetFaceRequest) -> pb.GetFaceResponse:
         record = await self.blocking(partial(self.faces.get, self.tenant, request.id))
@@ -164,8 +186,8 @@ class Service:
             for n, message in enumerate(messages)
         ]
 
-    async def _photo(self, message: pb.Input) -> PhotoInput:
-        if not isinstance(photo := await self.input_of(message), PhotoInput):
+    async def _photo(self, message: pb.Input, role: str = "input") -> PhotoInput:
+        if not isinstance(photo := await self.input_of(message, role), PhotoInput):
             raise InvalidInputError(f"{photo.label}: this call needs a photo, not a latent")
         return photo
 
@@ -185,15 +207,27 @@ class Service:
 
 def _photo_input(message: pb.Input, label: str) -> PhotoInput:
     file = PhotoFile(message.image, label)
-    limits.at_most(max(len(file.data), len(message.reference)), limits.PHOTO_BYTES, "bytes")
+    limits.at_most(len(file.data), limits.PHOTO_BYTES, "bytes")
+    return PhotoInput(file, "all" if message.all_faces else _choice(message, label))
+
+
+def _choice(message: pb.Input | pb.Assignment, label: str) -> Place | PhotoSource | None:
     match message.WhichOneof("choice"):
         case "face_index":
-            return PhotoInput(file, message.face_index)
+            return message.face_index
         case "face_box":
-            return PhotoInput(file, wire.box_of(message.face_box))
+            box = message.face_box
+            if box.left >= box.right or box.top >= box.bottom:
+                raise InvalidInputError(
+                    "a face's box is its left, top, right and bottom, and must not be empty"
+                )
+            return wire.box_of(box)
+        case "face_point":
+            return complex(message.face_point.x, message.face_point.y)
         case "reference":
-            return PhotoInput(file, PhotoFile(message.reference, f"the reference for {label}"))
-    return PhotoInput(file, "all" if message.all_faces else None)
+            limits.at_most(len(reference := message.reference), limits.PHOTO_BYTES, "bytes")
+            return PhotoFile(reference, f"the reference for {label}")
+    return None
 
 
 def _optional(message: Any, field: str, default: float) -> float:

@@ -14,6 +14,7 @@ CODES: dict[type[AfsError], Code] = {
     AfsError: Code.INTERNAL,
     model_errors.InvalidInputError: Code.INVALID_ARGUMENT,
     model_errors.BadImageError: Code.INVALID_ARGUMENT,
+    model_errors.SeveralFramesError: Code.INVALID_ARGUMENT,
     model_errors.BadVideoError: Code.INVALID_ARGUMENT,
     model_errors.NoFaceError: Code.INVALID_ARGUMENT,
     model_errors.FaceTurnedError: Code.INVALID_ARGUMENT,

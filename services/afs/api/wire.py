@@ -1,6 +1,7 @@
 """Values that cross the API in both directions, as protobuf messages and back."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from google.protobuf.descriptor import EnumDescriptor
 from numpy.typing import ArrayLike, NDArray
 
 from afs.v1 import face_swap_pb2 as pb
+from afs_models.arithmetic import Move, NamedMove
 from afs_models.errors import InvalidInputError
 from afs_models.latent import EMBEDDING, RECOGNISER_NAME, ROWS, WIDTH, Embedding, Latent, check_recogniser
+from afs_models.media.jpeg import Compression
 from afs_models.methods import POINTS
 
 
@@ -80,3 +83,17 @@ def latent_message(latent: Latent) -> pb.Latent:
 def latent_of(message: pb.Latent) -> Latent:
     person = embedding(message.embedding, message.recogniser, "an embedding") if message.embedding else None
     return Latent(floats(message.code, "a latent", ROWS, WIDTH), message.space, person)
+
+
+def compression_message(compression: Compression) -> pb.Compression:
+    return pb.Compression(**asdict(compression))
+
+
+def compression_of(message: pb.Compression) -> Compression:
+    return Compression(message.quality or None, tuple(message.quantization), message.subsampling)
+
+
+def move_of(message: pb.Move) -> Move | NamedMove:
+    if message.name:
+        return NamedMove(message.name, message.amount)
+    return Move(enum_name(pb.Part.DESCRIPTOR, message.part, "a move's part"), message.index, message.sigmas)

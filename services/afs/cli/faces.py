@@ -1,10 +1,12 @@
 """Commands for stored faces and protected people."""
 
+import sys
+import warnings
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from afs.cli import options as o
 
@@ -37,7 +39,7 @@ def _show(face: "StoredFace") -> None:
 
 @app.command()
 def create(
-    photo: o.FaceArgument,
+    photos: Annotated[list[str], Argument(help=f"{o.FACE} Several of one person are averaged.")],
     name: str = "",
     hours: Annotated[float | None, Option(min=0, max=876_000, help="Delete it after this long.")] = None,
     face: o.Which = None,
@@ -46,11 +48,15 @@ def create(
     pack: o.PackName = None,
     data: o.Data = None,
 ) -> None:
-    """Store a face, and print its face:ID. The photo is not kept."""
+    """Store a face, and print its face:ID. The photos are not kept."""
     from afs.sdk.inputs import Pick
 
     engine, ttl = o.open_engine(server, pack, data), None if hours is None else timedelta(hours=hours)
-    print(f"face:{engine.create_face(Pick(photo, o.choice(face)), name, ttl=ttl, aligned=aligned).id}")
+    with warnings.catch_warnings(action="ignore"):  # they are printed below, without Python's trimmings
+        stored = engine.create_face([Pick(p, o.choice(face)) for p in photos], name, ttl=ttl, aligned=aligned)
+    for warning in stored.warnings:
+        print(f"afs: warning: {warning}", file=sys.stderr)
+    print(f"face:{stored.id}")
 
 
 @app.command()

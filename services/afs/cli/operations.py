@@ -9,8 +9,7 @@ from afs.cli import options as o
 from afs_models.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from afs.sdk.results import Result
-    from afs_models.arithmetic import Move
+    from afs_models.arithmetic import Move, NamedMove
 
 app = o.group()
 Terms = "FACE[=WEIGHT]"
@@ -26,22 +25,17 @@ def _term(text: str) -> tuple[str, float]:
         return text, 1
 
 
-def _move(text: str) -> "Move":
-    from afs_models.arithmetic import PARTS, Move
+def _move(text: str) -> "Move | NamedMove":
+    from afs_models.arithmetic import PARTS, Move, NamedMove
 
     try:
-        direction, sigmas = text.split("=")
+        direction, amount = text.split("=")
+        if ":" not in direction:
+            return NamedMove(direction, float(amount))
         part, index = direction.split(":")
-        return Move(PARTS[PARTS.index(part)], int(index), float(sigmas))
+        return Move(PARTS[PARTS.index(part)], int(index), float(amount))
     except ValueError:
-        raise InvalidInputError(f"a move looks like identity:0=1.5 or style:2=-1, not {text}") from None
-
-
-def _write(result: "Result", path: Path) -> None:
-    from afs.sdk.sheets import describe
-
-    result.save(path)
-    describe(result, path)
+        raise InvalidInputError(f"a move looks like smile=1 or style:2=-1, not {text}") from None
 
 
 @app.command()
@@ -55,6 +49,10 @@ def mix(
     style_scale: o.StyleScale = 1,
     aligned: o.Aligned = False,
     composite: o.Composite = True,
+    strength: o.Strength = None,
+    mask: o.Mask = None,
+    keep_region: o.KeepRegions = None,
+    quality: o.Quality = None,
     sheet: Annotated[
         Path | None, Option(help="Write a grid from the first to the last of each side.")
     ] = None,
@@ -69,21 +67,16 @@ def mix(
     from afs_models.media.encode import format_of
 
     identities, styles = list(map(_term, identity)), list(map(_term, style))
-    o.check_outputs([output, sheet], [face for face, _ in identities + styles], overwrite)
-    format, engine = format_of(output), o.open_engine(server, pack, data)
-    result = engine.mix(
-        identities,
-        styles,
-        format=format,
-        aligned=aligned,
-        composite=composite,
-        identity_scale=identity_scale,
-        style_scale=style_scale,
-    )
+    o.check_outputs([output, sheet], [mask, *(face for face, _ in identities + styles)], overwrite)
+    settings = o.restraint(strength, mask, keep_region)
+    settings |= {"format": format_of(output), "quality": quality, "aligned": aligned, "composite": composite}
+    settings |= {"identity_scale": identity_scale, "style_scale": style_scale}
+    engine = o.open_engine(server, pack, data)
+    result = engine.mix(identities, styles, **settings)
     if sheet:
         ends = ([face for face, _ in terms] for terms in (identities, styles))
         sheets.save(engine, figures.interpolation(engine, *ends, steps=steps, aligned=aligned), sheet)
-    _write(result, output)
+    o.write_result(result, output)
 
 
 @app.command()
@@ -108,7 +101,7 @@ def chain(
     engine, swaps = o.open_engine(server, pack, data), []
     results = engine.chain(source, targets, format="png", method=method, aligned=aligned, composite=composite)
     for path, result in zip(paths, results, strict=True):
-        _write(result, path)
+        o.write_result(result, path)
         swaps.append((f"swap {path.stem}", str(path)))
     if sheet:
         above = [("source", source), *((f"target {n + 1:02}", face) for n, face in enumerate(targets))]
@@ -137,7 +130,7 @@ def decompose(
     if sheet:
         sheets.save(engine, [[("input", face), *parts._asdict().items()]], sheet)
     for path, result in zip(paths, parts, strict=True):
-        _write(result, path)
+        o.write_result(result, path)
 
 
 @app.command()
@@ -145,11 +138,18 @@ def edit(
     face: o.FaceArgument,
     output: o.Out,
     move: Annotated[
-        list[str] | None, Option(metavar="PART:N=SIGMAS", help="Such as style:0=1.5. Repeat for several.")
+        list[str] | None,
+        Option(metavar="DIRECTION=AMOUNT", help="Such as smile=1 or style:0=1.5. Repeat for several."),
     ] = None,
+    which: Annotated[str | None, Option("--face", help=f"Which face: {o.WHICH}; or all.")] = None,
     identity_scale: o.IdentityScale = 1,
     style_scale: o.StyleScale = 1,
     aligned: o.Aligned = False,
+    composite: Annotated[
+        bool, Option(help="With a named move, paste into the photo, or give the generator's whole frame.")
+    ] = True,
+    quality: o.Quality = None,
+    layer: o.LayerFile = None,
     sheet: Annotated[Path | None, Option(help="Write a row for each move and scale.")] = None,
     steps: Steps = 5,
     overwrite: o.Overwrite = False,
@@ -157,27 +157,35 @@ def edit(
     pack: o.PackName = None,
     data: o.Data = None,
 ) -> None:
-    """Scale FACE's identity or style, or move it along their principal components."""
+    """Move FACE along the directions that `afs directions` lists, or scale its identity or style."""
     from afs.sdk import figures, sheets
+    from afs.sdk.engine import OptionKeywords
+    from afs.sdk.inputs import Pick
     from afs_models.media.encode import format_of
 
-    o.check_outputs([output, sheet], [face], overwrite)
-    moves, format, engine = list(map(_move, move or ())), format_of(output), o.open_engine(server, pack, data)
-    result = engine.edit(
-        face, moves, format=format, aligned=aligned, identity_scale=identity_scale, style_scale=style_scale
-    )
+    o.check_outputs([output, layer, sheet], [face, which], overwrite)
+    o.check_pngs(layer)
+    moves, who = list(map(_move, move or ())), Pick(face, o.choice(which))
+    settings = OptionKeywords(format=format_of(output), quality=quality, layer=bool(layer))
+    settings |= {"identity_scale": identity_scale, "style_scale": style_scale}
+    engine = o.open_engine(server, pack, data)
+    result = engine.edit(who, moves, **settings | {"aligned": aligned, "composite": composite})
     if sheet:
-        latent = figures.as_latent(engine, face, aligned)
-        rows = figures.sweeps(engine, latent, moves, identity_scale, style_scale, steps)
+        rows = figures.sweeps(
+            engine, who, moves, identity_scale, style_scale, steps, aligned=aligned, composite=composite
+        )
         sheets.save(engine, rows or [[("input", face), ("reconstruction", result)]], sheet)
-    _write(result, output)
+    o.write_result(result, output, layer=layer)
 
 
 @app.command()
 def directions(server: o.Server = None, pack: o.PackName = None) -> None:
-    """List the directions that `edit` moves along."""
-    for part, number, share in o.open_engine(server, pack).directions():
-        print(f"{part}:{number}\t{share:.1%} of the variance")
+    """List the directions that `edit` moves along, and say what each does."""
+    engine = o.open_engine(server, pack)
+    for named in engine.named_directions():
+        print(f"{named.name}\t{named.description}. From {-named.limit:g} to {named.limit:g}, in {named.unit}")
+    for part, number, share in engine.directions():
+        print(f"{part}:{number}\t{share:.1%} of the variance of {part} codes, in standard deviations")
 
 
 @app.command()

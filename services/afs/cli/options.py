@@ -1,19 +1,22 @@
 """Arguments and options that several commands share."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 from typer import Argument, Option
 
 from afs_models.errors import InvalidInputError
-from afs_models.methods import Method
+from afs_models.files import write_whole
+from afs_models.methods import Method, Region
 
 if TYPE_CHECKING:
-    from afs.sdk.engine import Engine
+    from afs.sdk.engine import Engine, OptionKeywords
     from afs.sdk.inputs import Choice
+    from afs.sdk.results import Result
 
 FACE = "A photo, a latent file, or face:ID of a stored face."
 FaceArgument = Annotated[str, Argument(help=FACE)]
@@ -38,7 +41,29 @@ Composite = Annotated[bool, Option(help="Paste into the target, or give the gene
 IdentityScale = Annotated[float, Option(help="Above 1 exaggerates the identity; 0 is the mean face's.")]
 StyleScale = Annotated[float, Option(help="Above 1 exaggerates the style; 0 is the mean face's.")]
 SwapMethod = Annotated[Method, Option(help="How to swap.")]
-Which = Annotated[str | None, Option(help="Which face: its rank by size from 0, or a photo of the person.")]
+WHICH = "a rank from `afs detect`, a point X,Y, a box LEFT,TOP,RIGHT,BOTTOM, or a photo of the person"
+Which = Annotated[str | None, Option(help=f"Which face: {WHICH}.")]
+Threshold = Annotated[
+    float | None,
+    Option(help="The least score of a face, from 0.3 to 1. Lower misses fewer.  [default: 0.65]"),
+]
+Strength = Annotated[
+    float | None, Option(help="From 0 (the untouched target) to 1 (the full swap).  [default: 1]")
+]
+Mask = Annotated[
+    Path | None,
+    Option(help="A picture of the target's size. Nothing changes where it is black or transparent."),
+]
+KeepRegions = Annotated[
+    list[str] | None,
+    Option(metavar="|".join(get_args(Region)), help="Leave this the target's. Repeat for several."),
+]
+MatteFile = Annotated[Path | None, Option(help="Write the matte here, as a PNG.")]
+LayerFile = Annotated[Path | None, Option(help="Write what changed here, as a transparent PNG.")]
+Quality = Annotated[
+    int | None, Option(min=1, max=100, help="Of a JPEG or WebP. By default a JPEG target's own, and else 95.")
+]
+NUMBER = r"\s*-?\d+(\.\d+)?\s*"
 
 
 def group(help: str | None = None) -> typer.Typer:
@@ -62,7 +87,35 @@ def open_engine(server: str | None, pack: str | None, data: Path | None = None) 
 
 
 def choice(text: str | None) -> "Choice":
+    if text and re.fullmatch(f"{NUMBER}(,{NUMBER})+", text):
+        return tuple(map(float, text.split(",")))
     return int(text) if text and text.isdecimal() else text
+
+
+def restraint(strength: float | None, mask: Path | None, regions: list[str] | None) -> "OptionKeywords":
+    """Of those that are given. The mask is read now, so that a missing file is reported before any work."""
+    from afs.sdk.inputs import mask_file
+
+    given = {"strength": strength, "mask": mask and mask_file(mask), "keep_regions": regions or None}
+    return cast("OptionKeywords", {name: value for name, value in given.items() if value is not None})
+
+
+def check_pngs(*paths: Path | None) -> None:
+    for path in paths:
+        if path and path.suffix.lower() != ".png":
+            raise InvalidInputError(f"{path}: the name of a matte or a layer must end in .png")
+
+
+def write_result(
+    result: "Result", output: Path, matte: Path | None = None, layer: Path | None = None
+) -> None:
+    from afs.sdk.sheets import describe
+
+    for path, data in ((matte, result.matte_png), (layer, result.layer_png)):
+        if path:
+            write_whole(path, data)
+    result.save(output)
+    describe(result, output)
 
 
 def check_outputs(

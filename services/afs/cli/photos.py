@@ -17,9 +17,7 @@ def swap(
     source: o.FaceArgument,
     target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos, or a video.")],
     output: o.Into,
-    face: Annotated[
-        str | None, Option(help="The target's face: a rank by size from 0, a photo of them, or all.")
-    ] = None,
+    face: Annotated[str | None, Option(help=f"The target's face: {o.WHICH}; or all.")] = None,
     source_face: o.Which = None,
     method: o.SwapMethod = "afs",
     landmarks: Annotated[
@@ -30,7 +28,12 @@ def swap(
     style_scale: o.StyleScale = 1,
     aligned: o.Aligned = False,
     composite: o.Composite = True,
-    matte: Annotated[Path | None, Option(help="Write the matte here, as a PNG.")] = None,
+    strength: o.Strength = None,
+    mask: o.Mask = None,
+    keep_region: o.KeepRegions = None,
+    quality: o.Quality = None,
+    matte: o.MatteFile = None,
+    layer: o.LayerFile = None,
     sheet: o.Sheet = None,
     jobs: Annotated[int, Option(min=1, max=64, help="Photos of a folder in flight at once.")] = 2,
     overwrite: o.Overwrite = False,
@@ -46,7 +49,6 @@ def swap(
     from afs.sdk.engine import OptionKeywords
     from afs.sdk.inputs import Pick, message, read_landmarks
     from afs.sdk.results import Result
-    from afs_models.files import write_whole
     from afs_models.media.encode import Format, format_of
 
     settings = OptionKeywords(
@@ -57,6 +59,9 @@ def swap(
         method=method,
         landmarks=landmarks and [read_landmarks(file) for file in landmarks],
     )
+    settings |= o.restraint(strength, mask, keep_region)
+    if quality:
+        settings["quality"] = quality
     who, which = Pick(source, o.choice(source_face)), o.choice(face)
     given = message(who, "source")  # a missing file is reported before the models load
     if videos.is_video(output) and not Path(target).is_dir():
@@ -64,6 +69,8 @@ def swap(
         unsupported: dict[str, object] = {"--server": server, "--matte": matte, "--sheet": sheet}
         unsupported |= {"--method": method != "afs", "--landmarks": landmarks, "--aligned": aligned}
         unsupported |= {"--no-composite": not composite, "a scale": (identity_scale, style_scale) != (1, 1)}
+        unsupported |= {"--strength": strength is not None, "--mask": mask, "--keep-region": keep_region}
+        unsupported |= {"--layer": layer, "--quality": quality}
         return videos.run(
             lambda engine, progress: engine.swap_video(who, target, output, which, progress=progress),
             output,
@@ -73,8 +80,10 @@ def swap(
             unsupported=unsupported,
         )
     if Path(target).is_dir():
-        if matte or sheet or landmarks:
-            raise InvalidInputError("--matte, --sheet and --landmarks are for one photo, not a folder")
+        if matte or layer or sheet or landmarks:
+            raise InvalidInputError(
+                "--matte, --layer, --sheet and --landmarks are for one photo, not a folder"
+            )
         engine = o.open_engine(server, pack, data)
         latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
         work = folders.FolderRun(Path(target), output, [given.SerializeToString(), face, settings, pack])
@@ -88,17 +97,14 @@ def swap(
         folders.report(work.run(swapped, jobs))
         return
 
-    o.check_outputs([output, matte, sheet], [source, target, face, source_face], overwrite)
+    o.check_outputs([output, matte, layer, sheet], [source, target, face, source_face, mask], overwrite)
     format, _ = format_of(output), message(target, "target")
     if sheet:
         format_of(sheet)
-    if matte and matte.suffix.lower() != ".png":
-        raise InvalidInputError(f"{matte}: the matte's name must end in .png")
+    o.check_pngs(matte, layer)
+    settings |= {"format": format, "matte": bool(matte), "layer": bool(layer)}
     engine = o.open_engine(server, pack, data)
-    result = engine.swap(who, target, face=which, **settings | {"format": format, "matte": bool(matte)})
+    result = engine.swap(who, target, face=which, **settings)
     if sheet:
         sheets.save(engine, [[("source", source), ("target", target), ("swap", result)]], sheet)
-    if matte:
-        write_whole(matte, result.matte_png)
-    result.save(output)
-    sheets.describe(result, output)
+    o.write_result(result, output, matte, layer)

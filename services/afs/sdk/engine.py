@@ -3,11 +3,13 @@
 import copy
 import secrets
 import threading
-from collections.abc import AsyncIterator, Iterable, Sequence
+import warnings
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
+from itertools import starmap
 from typing import Any, Self, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -19,12 +21,13 @@ from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
 from afs.sdk.transport import Transport, blocking, blocking_stream, finish
 from afs.v1 import face_swap_pb2 as pb
-from afs_models.arithmetic import Move
+from afs_models import limits
+from afs_models.arithmetic import Move, NamedDirection, NamedMove
 from afs_models.errors import AfsError, InvalidInputError
 from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
-from afs_models.methods import Method, Mode
+from afs_models.methods import Method, Mode, Region
 
 CAST_POLL_SECONDS = 0.01
 
@@ -40,6 +43,11 @@ class OptionKeywords(TypedDict, total=False):
     style_scale: float
     method: Method
     landmarks: ArrayLike | None  # for the published HiRes: the source's and the target's, each (106, 2)
+    strength: float  # from the untouched target at 0 to the full swap at 1
+    mask: PhotoLike | None  # of the target's size: nothing changes where it is black or transparent
+    keep_regions: Region | Sequence[Region]
+    layer: bool
+    quality: int | None  # of a JPEG or WebP, from 1 to 100; by default a JPEG target's own
 
 
 @dataclass
@@ -71,6 +79,15 @@ def policy_message(
     )
 
 
+def _needs_report(request: pb.SwapRequest) -> bool:
+    """Version 0.1.0 would ignore what this asks for. It is known by its results, which have no report."""
+    options, placed = request.options, request.target.WhichOneof("choice") in ("face_box", "face_point")
+    restrained = (
+        (options.HasField("strength") and options.strength != 1) or options.mask or options.keep_regions
+    )
+    return bool(restrained or (placed and not options.skip_compositing))
+
+
 class AsyncEngine:
     """Each face is a path, bytes, an open file, a PIL image, an array, a `Pick`, a stored face or a latent.
 
@@ -98,7 +115,21 @@ class AsyncEngine:
             target=await self._input(target, "target", face),
             options=await self._options(options),
         )
-        return self._result((await self.transport.call("Swap", request)).result)
+        result = (await self.transport.call("Swap", request)).result
+        if not result.report and _needs_report(request):
+            raise AfsError("the server is too old to take a box, point, strength, mask or region; upgrade it")
+        return self._result(result)
+
+    async def swap_many(
+        self, pairs: Iterable[tuple[FaceLike, Choice]], target: PhotoLike, **options: Unpack[OptionKeywords]
+    ) -> Result:
+        """Put each `(source, face)` on the target, or fail. The result's faces are in the order of the pairs."""
+        request = pb.SwapManyRequest(
+            assignments=await self.transport.run(partial(inputs.assignments, pairs)),
+            target=await self._input(target, "target"),
+            options=await self._options(options),
+        )
+        return self._result((await self.transport.call("SwapMany", request)).result)
 
     async def mix(self, identities: Weighted, styles: Weighted, **options: Unpack[OptionKeywords]) -> Result:
         """Eq. 5. Each side is a list of faces or of `(face, weight)` pairs."""
@@ -130,17 +161,16 @@ class AsyncEngine:
         return Decomposition(*map(self._result, (parts.reconstruction, parts.identity, parts.style)))
 
     async def edit(
-        self, face: FaceLike, moves: Iterable[Move] = (), **options: Unpack[OptionKeywords]
+        self,
+        face: FaceLike,
+        moves: Iterable[Move | NamedMove] | Mapping[str, float] = (),
+        **options: Unpack[OptionKeywords],
     ) -> Result:
-        """Move along `directions`, as in `edit(face, [Move("style", 0, 1.5)])`."""
-        steps = [
-            pb.Move(
-                part=wire.enum_number(pb.Part.DESCRIPTOR, move.part, "a move's part"),
-                index=inputs.whole(move.index, "a direction"),
-                sigmas=move.sigmas,
-            )
-            for move in moves
-        ]
+        """Move along `named_directions`, as in `{"smile": 1}`, or `directions`, as in `[Move("style", 0, 1.5)]`.
+
+        With a named move, a photo's edit is pasted into it.
+        """
+        steps = map(inputs.move, starmap(NamedMove, moves.items()) if isinstance(moves, Mapping) else moves)
         request = pb.EditRequest(
             input=await self._input(face, "input"), moves=steps, options=await self._options(options)
         )
@@ -151,6 +181,10 @@ class AsyncEngine:
         return [
             Direction(wire.enum_name(pb.Part.DESCRIPTOR, d.part, "a part"), d.index, d.share) for d in found
         ]
+
+    async def named_directions(self) -> list[NamedDirection]:
+        found = (await self.transport.call("ListDirections", pb.ListDirectionsRequest())).named_directions
+        return [NamedDirection(d.name, d.description, d.unit, d.limit) for d in found]
 
     async def detect(self, photo: PhotoLike, *, threshold: float | None = None) -> list[Detection]:
         """Every face, largest first, and `[]` for none. Each serves as `face=` for the same photo."""
@@ -210,22 +244,31 @@ class AsyncEngine:
 
     async def create_face(
         self,
-        face: FaceLike,
+        face: FaceLike | Iterable[FaceLike],
         name: str = "",
         *,
         ttl: timedelta | None = None,
         aligned: bool = False,
         request_id: str | None = None,
     ) -> StoredFace:
-        """Invert once and keep the latent. Calls with one `request_id` make one face."""
+        """Invert once and keep the latent. Calls with one `request_id` make one face.
+
+        Several photos of one person are averaged, with a warning if they seem to show different people.
+        """
+        limits.at_most(len(faces := inputs.listed(face)), limits.TERMS, "photos of one person")
+        photos = [await self._input(photo, f"photo {n + 1}") for n, photo in enumerate(faces)]
         request = pb.CreateFaceRequest(
-            input=await self._input(face, "input"),
+            input=photos[0] if len(photos) == 1 else None,
+            inputs=photos if len(photos) > 1 else None,
             display_name=name,
             ttl=ttl,
             aligned=aligned,
             request_id=request_id or secrets.token_hex(16),
         )
-        return StoredFace.of((await self.transport.call("CreateFace", request)).face)
+        response = await self.transport.call("CreateFace", request)
+        for warning in response.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return StoredFace.of(response.face, response.warnings)
 
     async def get_face(self, id: str) -> StoredFace:
         request = pb.GetFaceRequest(id=id.removeprefix(inputs.STORED))
@@ -252,7 +295,10 @@ class AsyncEngine:
         return await self.transport.run(partial(inputs.message, face, role, choice))
 
     async def _options(self, options: OptionKeywords) -> pb.Options:
-        return to_message(**options | {"format": options.get("format") or self.transport.lossless})
+        format = options.get("format") or self.transport.lossless
+        mask = options.get("mask")
+        file = None if mask is None else await self.transport.run(partial(inputs.mask_file, mask))
+        return to_message(**options | {"format": format, "mask": file})
 
 
 class Engine:
@@ -271,11 +317,13 @@ class Engine:
         self.close()
 
     swap = blocking(AsyncEngine.swap)
+    swap_many = blocking(AsyncEngine.swap_many)
     mix = blocking(AsyncEngine.mix)
     chain = blocking_stream(AsyncEngine.chain)
     decompose = blocking(AsyncEngine.decompose)
     edit = blocking(AsyncEngine.edit)
     directions = blocking(AsyncEngine.directions)
+    named_directions = blocking(AsyncEngine.named_directions)
     detect = blocking(AsyncEngine.detect)
     find = blocking(AsyncEngine.find)
     invert = blocking(AsyncEngine.invert)

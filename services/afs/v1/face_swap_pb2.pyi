@@ -25,6 +25,15 @@ class Method(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     METHOD_AFS: _ClassVar[Method]
     METHOD_HIRES: _ClassVar[Method]
 
+class Region(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    REGION_UNSPECIFIED: _ClassVar[Region]
+    REGION_MOUTH: _ClassVar[Region]
+    REGION_EYES: _ClassVar[Region]
+    REGION_BROWS: _ClassVar[Region]
+    REGION_NOSE: _ClassVar[Region]
+    REGION_FOREHEAD: _ClassVar[Region]
+
 class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     ACTION_UNSPECIFIED: _ClassVar[Action]
@@ -46,6 +55,17 @@ class Mode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MODE_BLUR: _ClassVar[Mode]
     MODE_PIXELATE: _ClassVar[Mode]
     MODE_SOLID: _ClassVar[Mode]
+
+class VideoFormat(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VIDEO_FORMAT_UNSPECIFIED: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_MP4: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_MOV: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_MKV: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_WEBM: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_GIF: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_WEBP: _ClassVar[VideoFormat]
+    VIDEO_FORMAT_PNG: _ClassVar[VideoFormat]
 IMAGE_FORMAT_UNSPECIFIED: ImageFormat
 IMAGE_FORMAT_PNG: ImageFormat
 IMAGE_FORMAT_JPEG: ImageFormat
@@ -54,6 +74,12 @@ IMAGE_FORMAT_TIFF: ImageFormat
 METHOD_UNSPECIFIED: Method
 METHOD_AFS: Method
 METHOD_HIRES: Method
+REGION_UNSPECIFIED: Region
+REGION_MOUTH: Region
+REGION_EYES: Region
+REGION_BROWS: Region
+REGION_NOSE: Region
+REGION_FOREHEAD: Region
 ACTION_UNSPECIFIED: Action
 ACTION_SWAPPED: Action
 ACTION_HIDDEN: Action
@@ -67,6 +93,14 @@ MODE_SWAP: Mode
 MODE_BLUR: Mode
 MODE_PIXELATE: Mode
 MODE_SOLID: Mode
+VIDEO_FORMAT_UNSPECIFIED: VideoFormat
+VIDEO_FORMAT_MP4: VideoFormat
+VIDEO_FORMAT_MOV: VideoFormat
+VIDEO_FORMAT_MKV: VideoFormat
+VIDEO_FORMAT_WEBM: VideoFormat
+VIDEO_FORMAT_GIF: VideoFormat
+VIDEO_FORMAT_WEBP: VideoFormat
+VIDEO_FORMAT_PNG: VideoFormat
 
 class Latent(_message.Message):
     __slots__ = ("code", "space", "embedding", "recogniser")
@@ -81,7 +115,7 @@ class Latent(_message.Message):
     def __init__(self, code: _Optional[bytes] = ..., space: _Optional[str] = ..., embedding: _Optional[bytes] = ..., recogniser: _Optional[str] = ...) -> None: ...
 
 class Input(_message.Message):
-    __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "face_box", "label")
+    __slots__ = ("image", "latent", "face_id", "face_index", "reference", "all_faces", "face_box", "face_point", "label")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     LATENT_FIELD_NUMBER: _ClassVar[int]
     FACE_ID_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +123,7 @@ class Input(_message.Message):
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     ALL_FACES_FIELD_NUMBER: _ClassVar[int]
     FACE_BOX_FIELD_NUMBER: _ClassVar[int]
+    FACE_POINT_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     image: bytes
     latent: Latent
@@ -97,8 +132,9 @@ class Input(_message.Message):
     reference: bytes
     all_faces: bool
     face_box: Box
+    face_point: Point
     label: str
-    def __init__(self, image: _Optional[bytes] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., face_id: _Optional[str] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., all_faces: _Optional[bool] = ..., face_box: _Optional[_Union[Box, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
+    def __init__(self, image: _Optional[bytes] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., face_id: _Optional[str] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., all_faces: _Optional[bool] = ..., face_box: _Optional[_Union[Box, _Mapping]] = ..., face_point: _Optional[_Union[Point, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
 
 class WeightedInput(_message.Message):
     __slots__ = ("input", "weight")
@@ -109,7 +145,7 @@ class WeightedInput(_message.Message):
     def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Options(_message.Message):
-    __slots__ = ("format", "aligned", "skip_compositing", "return_matte", "identity_scale", "style_scale", "method", "landmarks")
+    __slots__ = ("format", "aligned", "skip_compositing", "return_matte", "identity_scale", "style_scale", "method", "landmarks", "strength", "mask", "keep_regions", "return_layer", "quality")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     SKIP_COMPOSITING_FIELD_NUMBER: _ClassVar[int]
@@ -118,6 +154,11 @@ class Options(_message.Message):
     STYLE_SCALE_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    STRENGTH_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
+    KEEP_REGIONS_FIELD_NUMBER: _ClassVar[int]
+    RETURN_LAYER_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
     format: ImageFormat
     aligned: bool
     skip_compositing: bool
@@ -126,7 +167,20 @@ class Options(_message.Message):
     style_scale: float
     method: Method
     landmarks: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, format: _Optional[_Union[ImageFormat, str]] = ..., aligned: _Optional[bool] = ..., skip_compositing: _Optional[bool] = ..., return_matte: _Optional[bool] = ..., identity_scale: _Optional[float] = ..., style_scale: _Optional[float] = ..., method: _Optional[_Union[Method, str]] = ..., landmarks: _Optional[_Iterable[float]] = ...) -> None: ...
+    strength: float
+    mask: bytes
+    keep_regions: _containers.RepeatedScalarFieldContainer[Region]
+    return_layer: bool
+    quality: int
+    def __init__(self, format: _Optional[_Union[ImageFormat, str]] = ..., aligned: _Optional[bool] = ..., skip_compositing: _Optional[bool] = ..., return_matte: _Optional[bool] = ..., identity_scale: _Optional[float] = ..., style_scale: _Optional[float] = ..., method: _Optional[_Union[Method, str]] = ..., landmarks: _Optional[_Iterable[float]] = ..., strength: _Optional[float] = ..., mask: _Optional[bytes] = ..., keep_regions: _Optional[_Iterable[_Union[Region, str]]] = ..., return_layer: _Optional[bool] = ..., quality: _Optional[int] = ...) -> None: ...
+
+class Point(_message.Message):
+    __slots__ = ("x", "y")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
 
 class Box(_message.Message):
     __slots__ = ("left", "top", "right", "bottom")
@@ -167,7 +221,7 @@ class FaceOutcome(_message.Message):
     def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., action: _Optional[_Union[Action, str]] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("image", "format", "faces", "matte", "source_type", "signed", "blurred", "report")
+    __slots__ = ("image", "format", "faces", "matte", "source_type", "signed", "blurred", "report", "layer", "compression")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
@@ -176,6 +230,8 @@ class Result(_message.Message):
     SIGNED_FIELD_NUMBER: _ClassVar[int]
     BLURRED_FIELD_NUMBER: _ClassVar[int]
     REPORT_FIELD_NUMBER: _ClassVar[int]
+    LAYER_FIELD_NUMBER: _ClassVar[int]
+    COMPRESSION_FIELD_NUMBER: _ClassVar[int]
     image: bytes
     format: ImageFormat
     faces: _containers.RepeatedCompositeFieldContainer[Face]
@@ -184,7 +240,19 @@ class Result(_message.Message):
     signed: bool
     blurred: _containers.RepeatedCompositeFieldContainer[Box]
     report: _containers.RepeatedCompositeFieldContainer[FaceOutcome]
-    def __init__(self, image: _Optional[bytes] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., matte: _Optional[bytes] = ..., source_type: _Optional[str] = ..., signed: _Optional[bool] = ..., blurred: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., report: _Optional[_Iterable[_Union[FaceOutcome, _Mapping]]] = ...) -> None: ...
+    layer: bytes
+    compression: Compression
+    def __init__(self, image: _Optional[bytes] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., matte: _Optional[bytes] = ..., source_type: _Optional[str] = ..., signed: _Optional[bool] = ..., blurred: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., report: _Optional[_Iterable[_Union[FaceOutcome, _Mapping]]] = ..., layer: _Optional[bytes] = ..., compression: _Optional[_Union[Compression, _Mapping]] = ...) -> None: ...
+
+class Compression(_message.Message):
+    __slots__ = ("quality", "quantization", "subsampling")
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    QUANTIZATION_FIELD_NUMBER: _ClassVar[int]
+    SUBSAMPLING_FIELD_NUMBER: _ClassVar[int]
+    quality: int
+    quantization: _containers.RepeatedScalarFieldContainer[int]
+    subsampling: str
+    def __init__(self, quality: _Optional[int] = ..., quantization: _Optional[_Iterable[int]] = ..., subsampling: _Optional[str] = ...) -> None: ...
 
 class SwapRequest(_message.Message):
     __slots__ = ("source", "target", "options")
@@ -197,6 +265,36 @@ class SwapRequest(_message.Message):
     def __init__(self, source: _Optional[_Union[Input, _Mapping]] = ..., target: _Optional[_Union[Input, _Mapping]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
 
 class SwapResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
+
+class Assignment(_message.Message):
+    __slots__ = ("source", "face_index", "reference", "face_box", "face_point")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    FACE_INDEX_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    FACE_BOX_FIELD_NUMBER: _ClassVar[int]
+    FACE_POINT_FIELD_NUMBER: _ClassVar[int]
+    source: Input
+    face_index: int
+    reference: bytes
+    face_box: Box
+    face_point: Point
+    def __init__(self, source: _Optional[_Union[Input, _Mapping]] = ..., face_index: _Optional[int] = ..., reference: _Optional[bytes] = ..., face_box: _Optional[_Union[Box, _Mapping]] = ..., face_point: _Optional[_Union[Point, _Mapping]] = ...) -> None: ...
+
+class SwapManyRequest(_message.Message):
+    __slots__ = ("assignments", "target", "options")
+    ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    assignments: _containers.RepeatedCompositeFieldContainer[Assignment]
+    target: Input
+    options: Options
+    def __init__(self, assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., target: _Optional[_Union[Input, _Mapping]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class SwapManyResponse(_message.Message):
     __slots__ = ("result",)
     RESULT_FIELD_NUMBER: _ClassVar[int]
     result: Result
@@ -253,14 +351,18 @@ class DecomposeResponse(_message.Message):
     def __init__(self, reconstruction: _Optional[_Union[Result, _Mapping]] = ..., identity: _Optional[_Union[Result, _Mapping]] = ..., style: _Optional[_Union[Result, _Mapping]] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("part", "index", "sigmas")
+    __slots__ = ("part", "index", "sigmas", "name", "amount")
     PART_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     SIGMAS_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_FIELD_NUMBER: _ClassVar[int]
     part: Part
     index: int
     sigmas: float
-    def __init__(self, part: _Optional[_Union[Part, str]] = ..., index: _Optional[int] = ..., sigmas: _Optional[float] = ...) -> None: ...
+    name: str
+    amount: float
+    def __init__(self, part: _Optional[_Union[Part, str]] = ..., index: _Optional[int] = ..., sigmas: _Optional[float] = ..., name: _Optional[str] = ..., amount: _Optional[float] = ...) -> None: ...
 
 class EditRequest(_message.Message):
     __slots__ = ("input", "moves", "options")
@@ -301,16 +403,30 @@ class DetectRequest(_message.Message):
     def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., threshold: _Optional[float] = ...) -> None: ...
 
 class Detection(_message.Message):
-    __slots__ = ("index", "box", "score", "problem")
+    __slots__ = ("index", "box", "score", "problem", "points", "pose")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    POSE_FIELD_NUMBER: _ClassVar[int]
     index: int
     box: Box
     score: float
     problem: str
-    def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., problem: _Optional[str] = ...) -> None: ...
+    points: _containers.RepeatedCompositeFieldContainer[Point]
+    pose: Pose
+    def __init__(self, index: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., problem: _Optional[str] = ..., points: _Optional[_Iterable[_Union[Point, _Mapping]]] = ..., pose: _Optional[_Union[Pose, _Mapping]] = ...) -> None: ...
+
+class Pose(_message.Message):
+    __slots__ = ("yaw", "pitch", "roll")
+    YAW_FIELD_NUMBER: _ClassVar[int]
+    PITCH_FIELD_NUMBER: _ClassVar[int]
+    ROLL_FIELD_NUMBER: _ClassVar[int]
+    yaw: float
+    pitch: float
+    roll: float
+    def __init__(self, yaw: _Optional[float] = ..., pitch: _Optional[float] = ..., roll: _Optional[float] = ...) -> None: ...
 
 class DetectResponse(_message.Message):
     __slots__ = ("faces",)
@@ -384,11 +500,25 @@ class Direction(_message.Message):
     share: float
     def __init__(self, part: _Optional[_Union[Part, str]] = ..., index: _Optional[int] = ..., share: _Optional[float] = ...) -> None: ...
 
+class NamedDirection(_message.Message):
+    __slots__ = ("name", "description", "unit", "limit")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    description: str
+    unit: str
+    limit: float
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., unit: _Optional[str] = ..., limit: _Optional[float] = ...) -> None: ...
+
 class ListDirectionsResponse(_message.Message):
-    __slots__ = ("directions",)
+    __slots__ = ("directions", "named_directions")
     DIRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    NAMED_DIRECTIONS_FIELD_NUMBER: _ClassVar[int]
     directions: _containers.RepeatedCompositeFieldContainer[Direction]
-    def __init__(self, directions: _Optional[_Iterable[_Union[Direction, _Mapping]]] = ...) -> None: ...
+    named_directions: _containers.RepeatedCompositeFieldContainer[NamedDirection]
+    def __init__(self, directions: _Optional[_Iterable[_Union[Direction, _Mapping]]] = ..., named_directions: _Optional[_Iterable[_Union[NamedDirection, _Mapping]]] = ...) -> None: ...
 
 class StoredFace(_message.Message):
     __slots__ = ("id", "display_name", "latent", "create_time", "expire_time")
@@ -405,24 +535,28 @@ class StoredFace(_message.Message):
     def __init__(self, id: _Optional[str] = ..., display_name: _Optional[str] = ..., latent: _Optional[_Union[Latent, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class CreateFaceRequest(_message.Message):
-    __slots__ = ("input", "display_name", "ttl", "request_id", "aligned")
+    __slots__ = ("input", "display_name", "ttl", "request_id", "aligned", "inputs")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
     TTL_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
     input: Input
     display_name: str
     ttl: _duration_pb2.Duration
     request_id: str
     aligned: bool
-    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., display_name: _Optional[str] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., aligned: _Optional[bool] = ...) -> None: ...
+    inputs: _containers.RepeatedCompositeFieldContainer[Input]
+    def __init__(self, input: _Optional[_Union[Input, _Mapping]] = ..., display_name: _Optional[str] = ..., ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., aligned: _Optional[bool] = ..., inputs: _Optional[_Iterable[_Union[Input, _Mapping]]] = ...) -> None: ...
 
 class CreateFaceResponse(_message.Message):
-    __slots__ = ("face",)
+    __slots__ = ("face", "warnings")
     FACE_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     face: StoredFace
-    def __init__(self, face: _Optional[_Union[StoredFace, _Mapping]] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, face: _Optional[_Union[StoredFace, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetFaceRequest(_message.Message):
     __slots__ = ("id",)
@@ -461,3 +595,107 @@ class DeleteFaceRequest(_message.Message):
 class DeleteFaceResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class Video(_message.Message):
+    __slots__ = ("label", "size_bytes", "output_format")
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    label: str
+    size_bytes: int
+    output_format: VideoFormat
+    def __init__(self, label: _Optional[str] = ..., size_bytes: _Optional[int] = ..., output_format: _Optional[_Union[VideoFormat, str]] = ...) -> None: ...
+
+class VideoSwap(_message.Message):
+    __slots__ = ("source", "rank", "reference", "everyone")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    EVERYONE_FIELD_NUMBER: _ClassVar[int]
+    source: Input
+    rank: int
+    reference: Input
+    everyone: bool
+    def __init__(self, source: _Optional[_Union[Input, _Mapping]] = ..., rank: _Optional[int] = ..., reference: _Optional[_Union[Input, _Mapping]] = ..., everyone: _Optional[bool] = ...) -> None: ...
+
+class SwapVideoConfig(_message.Message):
+    __slots__ = ("video", "swaps", "options")
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    SWAPS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    video: Video
+    swaps: _containers.RepeatedCompositeFieldContainer[VideoSwap]
+    options: Options
+    def __init__(self, video: _Optional[_Union[Video, _Mapping]] = ..., swaps: _Optional[_Iterable[_Union[VideoSwap, _Mapping]]] = ..., options: _Optional[_Union[Options, _Mapping]] = ...) -> None: ...
+
+class AnonymizeVideoConfig(_message.Message):
+    __slots__ = ("video", "mode", "keep", "boxes", "threshold", "aliases")
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    video: Video
+    mode: Mode
+    keep: _containers.RepeatedCompositeFieldContainer[Input]
+    boxes: _containers.RepeatedCompositeFieldContainer[Box]
+    threshold: float
+    aliases: _containers.RepeatedCompositeFieldContainer[Alias]
+    def __init__(self, video: _Optional[_Union[Video, _Mapping]] = ..., mode: _Optional[_Union[Mode, str]] = ..., keep: _Optional[_Iterable[_Union[Input, _Mapping]]] = ..., boxes: _Optional[_Iterable[_Union[Box, _Mapping]]] = ..., threshold: _Optional[float] = ..., aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ...) -> None: ...
+
+class TimeRange(_message.Message):
+    __slots__ = ("start_seconds", "end_seconds")
+    START_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    END_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    start_seconds: float
+    end_seconds: float
+    def __init__(self, start_seconds: _Optional[float] = ..., end_seconds: _Optional[float] = ...) -> None: ...
+
+class VideoReport(_message.Message):
+    __slots__ = ("frames", "people", "not_swapped", "new_aliases")
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    NOT_SWAPPED_FIELD_NUMBER: _ClassVar[int]
+    NEW_ALIASES_FIELD_NUMBER: _ClassVar[int]
+    frames: int
+    people: int
+    not_swapped: _containers.RepeatedCompositeFieldContainer[TimeRange]
+    new_aliases: _containers.RepeatedCompositeFieldContainer[Alias]
+    def __init__(self, frames: _Optional[int] = ..., people: _Optional[int] = ..., not_swapped: _Optional[_Iterable[_Union[TimeRange, _Mapping]]] = ..., new_aliases: _Optional[_Iterable[_Union[Alias, _Mapping]]] = ...) -> None: ...
+
+class SwapVideoRequest(_message.Message):
+    __slots__ = ("config", "chunk")
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    config: SwapVideoConfig
+    chunk: bytes
+    def __init__(self, config: _Optional[_Union[SwapVideoConfig, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class SwapVideoResponse(_message.Message):
+    __slots__ = ("progress", "chunk", "report")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    progress: float
+    chunk: bytes
+    report: VideoReport
+    def __init__(self, progress: _Optional[float] = ..., chunk: _Optional[bytes] = ..., report: _Optional[_Union[VideoReport, _Mapping]] = ...) -> None: ...
+
+class AnonymizeVideoRequest(_message.Message):
+    __slots__ = ("config", "chunk")
+    CONFIG_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    config: AnonymizeVideoConfig
+    chunk: bytes
+    def __init__(self, config: _Optional[_Union[AnonymizeVideoConfig, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class AnonymizeVideoResponse(_message.Message):
+    __slots__ = ("progress", "chunk", "report")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    progress: float
+    chunk: bytes
+    report: VideoReport
+    def __init__(self, progress: _Optional[float] = ..., chunk: _Optional[bytes] = ..., report: _Optional[_Union[VideoReport, _Mapping]] = ...) -> None: ...

@@ -43,6 +43,11 @@ class FaceSwapServiceStub:
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.SwapRequest.SerializeToString,
                 response_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapResponse.FromString,
                 _registered_method=True)
+        self.SwapMany = channel.unary_unary(
+                '/afs.v1.FaceSwapService/SwapMany',
+                request_serializer=afs_dot_v1_dot_face__swap__pb2.SwapManyRequest.SerializeToString,
+                response_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapManyResponse.FromString,
+                _registered_method=True)
         self.Mix = channel.unary_unary(
                 '/afs.v1.FaceSwapService/Mix',
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.MixRequest.SerializeToString,
@@ -82,6 +87,16 @@ class FaceSwapServiceStub:
                 '/afs.v1.FaceSwapService/Anonymize',
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeRequest.SerializeToString,
                 response_deserializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeResponse.FromString,
+                _registered_method=True)
+        self.SwapVideo = channel.stream_stream(
+                '/afs.v1.FaceSwapService/SwapVideo',
+                request_serializer=afs_dot_v1_dot_face__swap__pb2.SwapVideoRequest.SerializeToString,
+                response_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapVideoResponse.FromString,
+                _registered_method=True)
+        self.AnonymizeVideo = channel.stream_stream(
+                '/afs.v1.FaceSwapService/AnonymizeVideo',
+                request_serializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoRequest.SerializeToString,
+                response_deserializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoResponse.FromString,
                 _registered_method=True)
         self.ListDirections = channel.unary_unary(
                 '/afs.v1.FaceSwapService/ListDirections',
@@ -124,6 +139,13 @@ class FaceSwapServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SwapMany(self, request, context):
+        """Puts several people on several faces of one photo. It swaps all of those faces, or fails.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Mix(self, request, context):
         """Combines weighted identities and styles (Eq. 5).
         """
@@ -146,7 +168,7 @@ class FaceSwapServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Edit(self, request, context):
-        """Moves a face along principal components of the identity and style spaces.
+        """Moves a face along named directions, or principal components of the identity and style spaces.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -175,6 +197,21 @@ class FaceSwapServiceServicer:
 
     def Anonymize(self, request, context):
         """Replaces every face in a photo with one that does not exist, or hides it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SwapVideo(self, request_iterator, context):
+        """Swaps people in a video. Send the config, then the file in chunks, then close the stream. The answer is
+        progress, then the new file in chunks, then the report. Cancelling the call stops the work.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AnonymizeVideo(self, request_iterator, context):
+        """Replaces or hides every face in a video. It streams as SwapVideo does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -220,6 +257,11 @@ def add_FaceSwapServiceServicer_to_server(servicer, server):
                     request_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapRequest.FromString,
                     response_serializer=afs_dot_v1_dot_face__swap__pb2.SwapResponse.SerializeToString,
             ),
+            'SwapMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.SwapMany,
+                    request_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapManyRequest.FromString,
+                    response_serializer=afs_dot_v1_dot_face__swap__pb2.SwapManyResponse.SerializeToString,
+            ),
             'Mix': grpc.unary_unary_rpc_method_handler(
                     servicer.Mix,
                     request_deserializer=afs_dot_v1_dot_face__swap__pb2.MixRequest.FromString,
@@ -259,6 +301,16 @@ def add_FaceSwapServiceServicer_to_server(servicer, server):
                     servicer.Anonymize,
                     request_deserializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeRequest.FromString,
                     response_serializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeResponse.SerializeToString,
+            ),
+            'SwapVideo': grpc.stream_stream_rpc_method_handler(
+                    servicer.SwapVideo,
+                    request_deserializer=afs_dot_v1_dot_face__swap__pb2.SwapVideoRequest.FromString,
+                    response_serializer=afs_dot_v1_dot_face__swap__pb2.SwapVideoResponse.SerializeToString,
+            ),
+            'AnonymizeVideo': grpc.stream_stream_rpc_method_handler(
+                    servicer.AnonymizeVideo,
+                    request_deserializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoRequest.FromString,
+                    response_serializer=afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoResponse.SerializeToString,
             ),
             'ListDirections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListDirections,
@@ -317,6 +369,33 @@ class FaceSwapService:
             '/afs.v1.FaceSwapService/Swap',
             afs_dot_v1_dot_face__swap__pb2.SwapRequest.SerializeToString,
             afs_dot_v1_dot_face__swap__pb2.SwapResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SwapMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/afs.v1.FaceSwapService/SwapMany',
+            afs_dot_v1_dot_face__swap__pb2.SwapManyRequest.SerializeToString,
+            afs_dot_v1_dot_face__swap__pb2.SwapManyResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -533,6 +612,60 @@ class FaceSwapService:
             '/afs.v1.FaceSwapService/Anonymize',
             afs_dot_v1_dot_face__swap__pb2.AnonymizeRequest.SerializeToString,
             afs_dot_v1_dot_face__swap__pb2.AnonymizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SwapVideo(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/afs.v1.FaceSwapService/SwapVideo',
+            afs_dot_v1_dot_face__swap__pb2.SwapVideoRequest.SerializeToString,
+            afs_dot_v1_dot_face__swap__pb2.SwapVideoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnonymizeVideo(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/afs.v1.FaceSwapService/AnonymizeVideo',
+            afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoRequest.SerializeToString,
+            afs_dot_v1_dot_face__swap__pb2.AnonymizeVideoResponse.FromString,
             options,
             channel_credentials,
             insecure,
