@@ -4,7 +4,8 @@ from afs.api import wire
 from afs.storage.faces import FaceRecord
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.geometry.square import Box
-from afs_models.latent import Latent
+from afs_models.latent import RECOGNISER_NAME, Latent
+from afs_models.operations.disguises import Alias
 from afs_models.operations.outcomes import Finished, Outcome
 from afs_models.stages.jobs import DetectedFace
 
@@ -52,6 +53,10 @@ def result(finished: Finished) -> pb.Result:
         blurred=map(wire.box_message, made.blurred),
         report=map(_outcome, finished.outcomes),
     )
+
+
+def alias(known: Alias) -> pb.Alias:
+    return pb.Alias(person=wire.to_bytes(known.person), seed=known.seed, recogniser=RECOGNISER_NAME)
 
 
 def stored_face(record: FaceRecord) -> pb.StoredFace:

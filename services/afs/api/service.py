@@ -17,7 +17,7 @@ from afs_models.arithmetic import Axes, Part
 from afs_models.errors import InvalidInputError, naming
 from afs_models.faces.choose import Place
 from afs_models.faces.detection import THRESHOLD
-from afs_models.latent import RECOGNISER_NAME, Latent
+from afs_models.latent import Latent
 from afs_models.media.source import PhotoFile, PhotoSource
 from afs_models.operations.admission import Input, LatentInput, PhotoInput
 from afs_models.operations.anonymize import Policy, anonymize
@@ -115,19 +115,11 @@ class Service:
         return pb.SampleResponse(result=replies.result(result))
 
     async def Anonymize(self, request: pb.AnonymizeRequest) -> pb.AnonymizeResponse:
-        limits.at_most(len(request.aliases), limits.ALIASES, "aliases")
-        known = [
-            Alias(wire.embedding(a.person, a.recogniser, "an alias's person"), a.seed)
-            for a in request.aliases
-        ]
+        known = aliases_of(request.aliases)
         photo, policy = (await self._photo(request.input)).photo, await self.policy_of(request)
         (options := _options(request.options)).need_whole("anonymising")
         result, new = await anonymize(self.pipeline.admission, photo, known, policy, options)
-        aliases = [
-            pb.Alias(person=wire.to_bytes(alias.person), seed=alias.seed, recogniser=RECOGNISER_NAME)
-            for alias in new
-        ]
-        return pb.AnonymizeResponse(result=replies.result(result), new_aliases=aliases)
+        return pb.AnonymizeResponse(result=replies.result(result), new_aliases=map(replies.alias, new))
 
     async def ListDirections(self, request: pb.ListDirectionsRequest) -> pb.ListDirectionsResponse:
         return pb.ListDirectionsResponse(
@@ -170,7 +162,7 @@ class Service:
         await self.blocking(partial(self.faces.delete, self.tenant, request.id))
         return pb.DeleteFaceResponse()
 
-    async def policy_of(self, request: pb.AnonymizeRequest) -> Policy:
+    async def policy_of(self, request: pb.AnonymizeRequest | pb.AnonymizeVideoConfig) -> Policy:
         limits.at_most(len(request.keep), limits.TERMS, "people to keep")
         return Policy(
             wire.enum_name(pb.Mode.DESCRIPTOR, request.mode or pb.MODE_SWAP, "the mode"),
@@ -192,7 +184,7 @@ class Service:
         return photo
 
     async def input_of(self, message: pb.Input, role: str = "input") -> Input:
-        label = "".join(filter(str.isprintable, message.label[-LONGEST_LABEL:])) or role
+        label = label_of(message.label, role)
         with naming(label):
             match message.WhichOneof("kind"):
                 case "image":
@@ -203,6 +195,15 @@ class Service:
                     record = await self.blocking(partial(self.faces.get, self.tenant, message.face_id))
                     return LatentInput(Latent.from_bytes(record.latent), label)
             raise InvalidInputError("give an image, a latent or a stored face's id")
+
+
+def label_of(text: str, role: str) -> str:
+    return "".join(filter(str.isprintable, text[-LONGEST_LABEL:])) or role
+
+
+def aliases_of(messages: Sequence[pb.Alias]) -> list[Alias]:
+    limits.at_most(len(messages), limits.ALIASES, "aliases")
+    return [Alias(wire.embedding(a.person, a.recogniser, "an alias's person"), a.seed) for a in messages]
 
 
 def _photo_input(message: pb.Input, label: str) -> PhotoInput:
