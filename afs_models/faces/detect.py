@@ -29,6 +29,9 @@ SCORING_SIDE, SCORING_ZOOMS = 160, (2, 1.4, 2.8)
 BOX_ERROR = 3  # pixels of the photo by which a scan can misplace the smallest faces
 BEHIND_SIDE, BEHIND_ZOOM = 256, 2.5
 PAINT = (128, 128, 128)
+# Of a face's box, which the face behind it drags towards itself. Of 40 half hidden faces this found 37, where
+# the whole width found 35; a narrower one made false faces of ears.
+PAINTED_WIDTH = 0.8
 SAME_WAY_UP = 0.35  # about 20 degrees, as a distance between two directions
 EIGHTH_TURNS = tuple(complex(np.exp(0.25j * np.pi * n)) for n in range(8))
 
@@ -104,7 +107,8 @@ class FaceDetector:
         """Faces that `face` half hides. It draws every guess near it to itself, until it is painted out."""
         around = Square(face.centre, BEHIND_ZOOM * face.side * face.level)
         view = around.view(photo, BEHIND_SIDE, cv2.BORDER_CONSTANT)
-        cv2.fillPoly(view, [(around.from_photo(face.oval) * BEHIND_SIDE).astype(np.int32)], PAINT)
+        oval = (around.from_photo(face.oval) - 0.5) * (PAINTED_WIDTH, 1) + 0.5
+        cv2.fillPoly(view, [(oval * BEHIND_SIDE).astype(np.int32)], PAINT)
         [guesses] = self._guess([view])
         seen = (guesses.detection(cell, around, BEHIND_SIDE) for cell in guesses.peaks(THRESHOLD))
         return [other for other in seen if _is_beside(other, face)]
@@ -151,7 +155,7 @@ def _is_whole(face: Detection, tile: Square, photo: Pixels) -> bool:
 def _is_beside(other: Detection, face: Detection) -> bool:
     """Overlapping it, and of about its size. Once a face is painted out, its chin or ear looks like another."""
     offset, size = (other.centre - face.centre) / face.level / face.side, other.side / face.side
-    return abs(offset.imag) < abs(offset.real) and 0.3 < abs(offset) < 0.8 and 0.6 < size < 1.4
+    return abs(offset.imag) < abs(offset.real) and SAME_PLACE < abs(offset) < 0.8 and 0.6 < size < 1.4
 
 
 def _is_plain(proposal: Detection) -> bool:

@@ -34,9 +34,9 @@ def holds(box, x, y):
     return box.left < x < box.right and box.top < y < box.bottom
 
 
-def test_the_detector_gives_what_opencv_gives_with_its_makers_weights(local, faces):
-    view = np.asarray(faces[0].resize((160, 160), Image.BOX))
-    [guesses] = local.stages.inversion.finder.detector._guess([view])
+def test_the_detector_gives_what_opencv_gives_with_its_makers_weights(exact):
+    view = np.asarray(exact.sample(18).image.resize((160, 160), Image.BOX))
+    [guesses] = exact.stages.inversion.finder.detector._guess([view])
     best = guesses.scores.argmax()
     keypoints = [[57.56, 75.86], [101.48, 75.84], [82.44, 100.32], [59.09, 119.92], [96.65, 119.73]]
     np.testing.assert_allclose(guesses.keypoints[best], keypoints, atol=0.5)
@@ -167,10 +167,11 @@ def test_no_pixel_of_a_neighbour_changes(local, source, heads, gap):
     assert not changed[:, gap : gap + 400][np.asarray(front.getchannel("A")) > 0].any()
 
 
-def test_a_face_half_behind_another_is_found(local, heads):
+@pytest.mark.parametrize("gap", [135, 95])  # a face is 200 px wide
+def test_a_face_half_behind_another_is_found(local, heads, gap):
     for back, front in ((0, 1), (1, 2), (2, 3), (3, 0)):
         photo, cut = scene((600, 400), (heads[back][0], 400, 0, 0)), head(*heads[front])
-        photo.paste(cut, (135, 0), cut)
+        photo.paste(cut, (gap, 0), cut)
         assert len(local.detect(photo)) == 2
 
 
