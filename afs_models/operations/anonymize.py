@@ -123,7 +123,7 @@ class _Anonymising:
     async def replace(self, aliases: Aliases) -> Synthesised:
         """Disguise a face more strongly each time that it is still recognised, and in the end hide it."""
         waiting = dict(self.candidates) if self.policy.mode == "swap" else {}
-        seeds = {index: await aliases.seed(face) for index, face in waiting.items()}
+        seeds = {n: await aliases.seed(face.person, face.latent.code) for n, face in waiting.items()}
         disguised: dict[int, FaceToRender] = {}
         for blend in DISGUISES:
             for index, face in waiting.items():

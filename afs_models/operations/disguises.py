@@ -7,7 +7,7 @@ import numpy as np
 
 from afs_models.arithmetic import Form
 from afs_models.faces.matching import SAME_PERSON, distances
-from afs_models.latent import Embedding
+from afs_models.latent import Code, Embedding
 from afs_models.operations.strangers import choose_stranger
 from afs_models.stages.jobs import FaceToRender, InvertedFace, Sample, Stages
 
@@ -28,13 +28,13 @@ class Aliases:
     def __init__(self, stages: Stages, known: Sequence[Alias]) -> None:
         self.stages, self.known, self.new = stages, known, list[Alias]()
 
-    async def seed(self, face: InvertedFace) -> int:
+    async def seed(self, person: Embedding, code: Code) -> int:
         """Of the person's stranger, who is chosen now if they have none."""
         if aliases := [*self.known, *self.new]:
-            apart = distances(face.person, np.array([alias.person for alias in aliases]))
+            apart = distances(person, np.array([alias.person for alias in aliases]))
             if apart.min() < SAME_PERSON:
                 return aliases[int(apart.argmin())].seed
-        self.new.append(Alias(face.person, await choose_stranger(self.stages, face.latent.code)))
+        self.new.append(Alias(person, await choose_stranger(self.stages, code)))
         return self.new[-1].seed
 
 
