@@ -12,13 +12,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from afs_models.geometry.blur import blur
+from afs_models.networks.lighting import BLACK, levels, mean_over, pictures_of, relit
 
 WIDTHS = (32, 64, 96, 128, 128)  # at 96, 48, ... 6 px
-BLACK = 0.03  # added before a ratio or a logarithm, which would magnify the noise in shadows
-# Gaussian widths, in pixels of a 256 px frame.
-GRAIN, EDGES, LIGHT = 1.0, 3.0, 22.0
-STRONGEST_GRAIN = 2.0  # times the mean of the finest detail, which passes nine tenths of pure noise
-SATURATION = 0.8  # of a render's colours at most, chosen by eye: its lips are too vivid
+GRAIN, EDGES = 1.0, 3.0  # Gaussian widths, in pixels of a 256 px frame
+EDGE_ROUGHNESS = 1.4  # times the face's mean. Pure noise stays below it, and lashes and nostrils do not
 CONTROLS = (1, 3, 1, 1, 1, 1)  # channels of: visibility, gain, saturation, two bands of focus, grain
 
 
@@ -27,21 +25,6 @@ class Harmonised(NamedTuple):
     matte: Tensor  # (B, 1, H, W): how much of the face shows
     gain: Tensor  # (B, 1, H, W): by how much the face was brightened
     visibility: Tensor  # (B, 1, H, W): the logit that nothing is in front of the face
-
-
-def levels(pictures: Tensor) -> Tensor:
-    """[-1, 1] -> a scale on which light multiplies."""
-    return (pictures.clamp(-1, 1) + 1) / 2 + BLACK
-
-
-def pictures_of(levels: Tensor) -> Tensor:
-    return 2 * (levels - BLACK) - 1
-
-
-def soft_light(face: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-    """The gain that gives `face` the target's local mean colour under `weight`. Both are levels."""
-    drawn, wanted = blur(torch.stack([face, target]) * (weight + 1e-3), LIGHT)
-    return wanted / drawn
 
 
 class Block(nn.Module):
@@ -69,7 +52,7 @@ class UNet(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, x: Tensor) -> Tensor:
-        skips = [self.stem(x.contiguous(memory_format=torch.channels_last))]
+        skips = [self.stem(x.to(self.head.weight.dtype).contiguous(memory_format=torch.channels_last))]
         for down in self.downs:
             skips.append(down(skips[-1]))
         x = skips.pop()
@@ -86,44 +69,33 @@ class Harmoniser(nn.Module):
         self.unet = UNet(inputs=12, outputs=sum(CONTROLS))
 
     def forward(self, face: Tensor, target: Tensor, region: Tensor) -> Harmonised:
-        """`face` lies on `target`, both (B, 3, 192, 192) in [-1, 1]. Only `region` (B, 1, ...) may change."""
+        """`face` lies on `target`, both (B, 3, 192, 192) in [-1, 1]. Only `region` (B, 1, ...) may change.
+
+        No gradient reaches `face` through the U-Net, or an encoder would learn to steer it.
+        """
         face, target = levels(face), levels(target)
         with torch.autocast(face.device.type, enabled=False):
-            face, grain = paler(face, target, region), _grain(target, region)
-            inputs = _inputs(face, target, grain, region)
+            fine = target - blur(target, GRAIN)
+            inputs = _inputs(face.detach(), target, fine, region)
         controls = self.unet(inputs).float().split(CONTROLS, 1)
         with torch.autocast(face.device.type, enabled=False):
-            return _blend(face, target, grain, region, *controls)
+            return _blend(face, target, _grain(fine, region), region, *controls)
 
 
-def _mean_over(maps: Tensor, region: Tensor) -> Tensor:
-    return (maps * region).sum((2, 3), keepdim=True) / (region.sum((2, 3), keepdim=True) + 1)
+def _grain(fine: Tensor, region: Tensor) -> Tensor:
+    """The target's finest detail, but not at the edges of its features, as those would identify it."""
+    roughness = blur(fine.abs().mean(1, keepdim=True), 1.5 * GRAIN)
+    return fine / (1 + (roughness / (EDGE_ROUGHNESS * mean_over(roughness, region) + 1e-4)) ** 6)
 
 
-def paler(face: Tensor, target: Tensor, region: Tensor) -> Tensor:
-    """`face` with no more colour than the target's skin has. Both are levels.
-
-    Were a gain alone to take the colour out of ruddy skin, it would turn brows and shadows blue.
-    """
-    own, wanted = (_mean_over(x.log() - x.log().mean(1, keepdim=True), region) for x in (face, target))
-    ratio = (own * wanted).sum(1, keepdim=True) / (own.square().sum(1, keepdim=True) + 1e-3)
-    return face.mean(1, keepdim=True).lerp(face, SATURATION * ratio.clamp(0.6, 1))
-
-
-def _grain(target: Tensor, region: Tensor) -> Tensor:
-    """The target's finest detail, with the edges of its features cut down, as those would identify it."""
-    fine = target - blur(target, GRAIN)
-    limit = STRONGEST_GRAIN * _mean_over(fine.abs(), region)
-    return fine.clamp(-limit, limit)
-
-
-def _inputs(face: Tensor, target: Tensor, grain: Tensor, region: Tensor) -> Tensor:
+def _inputs(face: Tensor, target: Tensor, fine: Tensor, region: Tensor) -> Tensor:
     """Both pictures' logarithms about their own mean colour, so that skin of any tone looks alike."""
     logs = torch.cat([face, target], 1).log()
-    means = _mean_over(logs, region)
+    means = mean_over(logs, region)
     tint = means[:, 3:].expand_as(target) + 1
-    fine = (30 * grain.mean(1, keepdim=True)).tanh()  # too faint to see beside the rest
-    return torch.cat([2 * (logs - means), tint, fine, fine.abs(), region], 1)
+    limit = 2 * mean_over(fine.abs(), region)
+    faint = (30 * fine.clamp(-limit, limit).mean(1, keepdim=True)).tanh()  # too faint to see beside the rest
+    return torch.cat([2 * (logs - means), tint, faint, faint.abs(), region], 1)
 
 
 def _blend(face: Tensor, target: Tensor, grain: Tensor, region: Tensor, *controls: Tensor) -> Harmonised:
@@ -131,8 +103,8 @@ def _blend(face: Tensor, target: Tensor, grain: Tensor, region: Tensor, *control
     # Sharpened, since even a faint doubt would let enough of the target through for a recogniser.
     matte = region * (1.5 * visibility + 1).sigmoid()
     soft, softer = blur(face, GRAIN), blur(face, EDGES)
-    face = face + fine_focus * (face - soft) + coarse_focus * (soft - softer)
-    face = (face + saturation * (face - face.mean(1, keepdim=True))).clamp(min=BLACK / 2)
-    gain = soft_light(face, target, matte.detach()) * log_gain.clamp(-3, 3).exp()
-    picture = target.lerp(face * gain + graininess * grain, matte)
-    return Harmonised(pictures_of(picture), matte, gain.mean(1, keepdim=True), visibility)
+    face = (face + fine_focus * (face - soft) + coarse_focus * (soft - softer)).clamp(min=BLACK / 2)
+    lit = relit(face, target, matte.detach(), 1 + saturation) * log_gain.clamp(-3, 3).exp()
+    picture = target.lerp(lit + graininess * grain, matte)
+    gain = lit.mean(1, keepdim=True) / face.mean(1, keepdim=True)
+    return Harmonised(pictures_of(picture), matte, gain, visibility)

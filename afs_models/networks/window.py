@@ -43,7 +43,8 @@ class Cropper:
         top, left = self.rows.start, self.columns.start
         self.rows, self.columns = rows, columns
         ys, xs = slice(rows.start - top, rows.stop - top), slice(columns.start - left, columns.stop - left)
-        return [x[..., ys, xs] for x in maps]
+        # Cut with the channels last, or the gradient comes back in the other layout, which is slow.
+        return [x.permute(0, 2, 3, 1)[:, ys, xs].permute(0, 3, 1, 2) for x in maps]
 
     def double(self) -> None:
         self.size *= 2

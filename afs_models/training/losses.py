@@ -15,7 +15,7 @@ from afs_models.geometry.landmarks import BROWS, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from afs_models.networks.compact_encoder import KEPT
 from afs_models.networks.conv_chain import ConvChain
 from afs_models.networks.dlib_resnet import CHIP, DlibResNet
-from afs_models.networks.harmoniser import levels
+from afs_models.networks.lighting import levels
 from afs_models.training.objectives.objective import Losses, mixed_precision
 from afs_models.training.regression import principal_axes
 

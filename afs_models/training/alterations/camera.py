@@ -1,9 +1,18 @@
 """What a camera, a filter or age does to a whole photo: exposure, toning, focus and grain."""
 
 import torch
+from torch import Tensor
 
 from afs_models.geometry.blur import blur
 from afs_models.training.alterations.scene import Scene
+
+
+def crisper(pictures: Tensor) -> Tensor:
+    """Real faces have sharper, deeper features than generated ones. For (..., B, 3, S, S) in [-1, 1]."""
+    for width, most in ((1.2, 0.8), (5.0, 0.35)):
+        amounts = most * torch.rand(pictures.shape[-4], 1, 1, 1, device=pictures.device)
+        pictures = pictures + amounts * (pictures - blur(pictures, width))
+    return pictures.clamp(-1, 1)
 
 
 def exposure(scene: Scene) -> None:

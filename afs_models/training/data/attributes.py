@@ -11,7 +11,7 @@ from afs_models.compositing.region import depth_inside, smoothstep
 from afs_models.geometry.blur import blur
 from afs_models.geometry.crops import as_complex, pixel_centres, sample
 from afs_models.geometry.landmarks import BROWS, LEFT_EYE, OUTER_LIPS, RIGHT_EYE
-from afs_models.networks.harmoniser import levels
+from afs_models.networks.lighting import levels
 
 BARE_SKIN = [50, 280, 101, 330, 205, 425, 36, 266, 195, 5, 9]  # cheeks, nose, and between the brows
 RIM_PLACES = [168, 6, 119, 348, 118, 347]  # the bridge of the nose, and under each eye

@@ -20,10 +20,11 @@ def _joined(parts: Iterable[Rows]) -> Rows:
     return type(first)(*map(torch.cat, zip(first, *rest, strict=True)))
 
 
-def _batches(samples: Samples) -> Iterable[tuple[Tensor, Tensor]]:
+def _batches(samples: Samples, rows: Tensor | None = None) -> Iterable[tuple[Tensor, Tensor]]:
     device = samples.w.device
-    for rows in torch.arange(len(samples), device=device).split(batch_size(device)):
-        yield samples.frames(rows), samples.meshes[rows]
+    rows = torch.arange(len(samples), device=device) if rows is None else rows
+    for part in rows.split(batch_size(device)):
+        yield samples.frames(part), samples.meshes[part]
 
 
 @torch.no_grad()
@@ -38,11 +39,12 @@ def features_of(
     faces: GeneratedFaces,
     recognisers: Recognisers,
     identity: IdentityNetwork,
+    rows: Tensor | None = None,
 ) -> Features:
-    """Of each sample once altered. Its mesh is fitted afresh, with the errors that the change brings."""
+    """Of each sample, or of some `rows`, once altered. The mesh is fitted afresh, with the errors that brings."""
 
     def features(frames: Tensor) -> Features:
         meshes = faces.fit(frames)
         return observe(identity, frames, meshes, recognisers.by_dlib(frames, meshes))
 
-    return _joined(features(alter(frames, meshes)) for frames, meshes in _batches(samples))
+    return _joined(features(alter(frames, meshes)) for frames, meshes in _batches(samples, rows))

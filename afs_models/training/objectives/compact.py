@@ -29,6 +29,7 @@ from afs_models.packs.manifest import Manifest, space_of
 from afs_models.packs.pack import Pack
 from afs_models.packs.state import load_network, save_state
 from afs_models.training.alterations import altered, rephotographed
+from afs_models.training.alterations.camera import crisper
 from afs_models.training.data.attributes import rims, whisker_shade
 from afs_models.training.data.generated import GeneratedFaces
 from afs_models.training.data.observed import features_of, people_of
@@ -42,7 +43,7 @@ IN_CROP = (..., *CROP.slices(SMALL_FRAME_SIDE))
 INNER = (..., slice(8, -8), slice(8, -8))  # of a crop: clear of the edge, where the preview pads
 FEATURE_NOISE = 0.08  # stands for what photographs add to the style head's inputs
 # Shares of the pairs.
-ALTERED = 0.3  # whose target is covered as well as relit
+COVERED = 0.25  # whose target is covered as well as relit
 GUESSED = 0.08  # whose source is known only by dlib's embedding, as faces of an older space are
 SELF_SWAPS = 0.06  # so that a face's own code looks like it
 EYES_REPLACED = 0.15
@@ -71,6 +72,7 @@ class CompactObjective(Objective):
         recognisers: Recognisers,
         samples: Samples,
         fine_tune: bool,
+        compiled: bool,
     ) -> None:
         super().__init__()
         self.pack, self.faces, self.samples = pack, faces, samples
@@ -78,12 +80,14 @@ class CompactObjective(Objective):
         self.people = people_of(samples, recognisers)
         self.identity_loss = IdentityLoss(recognisers, self.people)
         self.plain = features_of(samples, rephotographed, faces, recognisers, identity)
+        coverable = samples.rows("bare")[::2]  # covering a face costs more than all else here
         covered = features_of(
             samples,
             lambda frames, meshes: altered([frames], meshes, samples)[0][0],
             faces,
             recognisers,
             identity,
+            coverable,
         )
 
         self.heads, self.discriminator = Heads().to(pack.device), Discriminator().to(pack.device)
@@ -93,12 +97,15 @@ class CompactObjective(Objective):
             self.heads.load_state_dict(pack.encoder().get_submodule("heads").state_dict())
         else:
             initialise(self.heads, self.plain, samples.w)
-        self.whitened, self.whitened_covered = map(self.heads.whitened, (self.plain, covered))
+        self.whitened = self.heads.whitened(self.plain)
+        self.whitened_covered = self.whitened.index_copy(0, coverable, self.heads.whitened(covered))
         self.own_codes = deviations(self.heads, samples.w)
         ordinary = samples.w[samples.draw("bare", 4 * batch_size(pack.device))]
         norms = torch.cat([self._render(w.expand(-1, ROWS, -1))[1] for w in ordinary[:, None].chunk(4)])
         self.usual_norm, self.norm_spread = norms.mean(0), norms.std(0)
         self.harmoniser = pack.harmoniser()
+        # Fusing the generator's many small passes over memory saves up to a third of a step.
+        self._render_to_learn = torch.compile(self._render, dynamic=False) if compiled else self._render
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
         heads = self.heads
@@ -140,7 +147,7 @@ class CompactObjective(Objective):
 
     def _seen(self, rows: Tensor) -> Tensor:
         """What the style head sees of some targets."""
-        whitened = torch.where(_some(ALTERED, rows), self.whitened_covered[rows], self.whitened[rows])
+        whitened = torch.where(_some(2 * COVERED, rows), self.whitened_covered[rows], self.whitened[rows])
         return whitened + FEATURE_NOISE * torch.randn_like(whitened)
 
     def _render(self, w: Tensor) -> tuple[Tensor, Tensor]:
@@ -152,13 +159,9 @@ class CompactObjective(Objective):
 
     def _swap(self, swapped: Tensor, rows: Tensor) -> Swaps:
         w = self.heads.code(swapped)
-        # On a GPU, fusing the generator's many small passes over memory saves a third of a step.
-        fused = w.is_cuda and w.requires_grad
-        renders, log_norms = (torch.compile(self._render, dynamic=False) if fused else self._render)(w)
-        targets, meshes = (
-            self.samples.frames(rows)[IN_CROP],
-            self.samples.meshes[rows] - w.new_tensor(CROP_CORNER),
-        )
+        renders, log_norms = (self._render_to_learn if w.requires_grad else self._render)(w)
+        targets = crisper(self.samples.frames(rows)[IN_CROP])
+        meshes = self.samples.meshes[rows] - w.new_tensor(CROP_CORNER)
         rendered_meshes = self.faces.mesh_in(renders, mesh_squares(meshes))
         warped = sample(renders, origins(rendered_meshes, meshes, CROP_SIDE))
         region = face_region(meshes, _some(EYES_REPLACED, rows)[..., None, None])

@@ -17,9 +17,11 @@ from afs_models.geometry.blur import blur
 from afs_models.geometry.crops import arcface_squares, into_squares, sample
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
-from afs_models.networks.harmoniser import Harmonised, Harmoniser, levels, paler, pictures_of, soft_light
+from afs_models.networks.harmoniser import Harmonised, Harmoniser
+from afs_models.networks.lighting import levels, pictures_of, relit
 from afs_models.packs.pack import Pack
 from afs_models.training.alterations import altered
+from afs_models.training.alterations.camera import crisper
 from afs_models.training.data.attributes import hair_zone, unlike_skin
 from afs_models.training.data.samples import Samples
 from afs_models.training.export import export_with
@@ -44,15 +46,6 @@ def _fine_detail(pictures: Tensor) -> Tensor:
     return (blur((grey - blur(grey, 1.5)).abs(), 6.0) + 0.004).log()
 
 
-def _crisper(pictures: Tensor) -> Tensor:
-    """Real faces have sharper, deeper features than generated ones, which must not pass for light or grain."""
-    for width, most in ((1.2, 1.5), (5.0, 0.5)):
-        pictures = pictures + most * torch.rand_like(pictures[:, :1, :1, :1]) * (
-            pictures - blur(pictures, width)
-        )
-    return pictures.clamp(-1, 1)
-
-
 class CompositorObjective(Objective):
     def __init__(self, pack: Pack, recognisers: Recognisers, samples: Samples, fine_tune: bool) -> None:
         super().__init__()
@@ -71,7 +64,7 @@ class CompositorObjective(Objective):
     def _examples(self, batch: int) -> Example:
         rows = self.samples.draw("bare", batch)
         partners = self._partners(rows)
-        target = _crisper(self.samples.frames(rows)[(..., *CROP.slices(SMALL_FRAME_SIDE))])
+        target = crisper(self.samples.frames(rows)[(..., *CROP.slices(SMALL_FRAME_SIDE))])
         meshes = self.samples.meshes[rows] - target.new_tensor(CROP_CORNER)
         face = sample(
             self.samples.frames(partners), origins(self.samples.meshes[partners], meshes, CROP_SIDE)
@@ -81,11 +74,11 @@ class CompositorObjective(Objective):
         # Even bare faces have some hair at their rim, which is neither to be lost nor to be pasted in.
         hair = torch.maximum(unlike_skin(target, meshes), unlike_skin(face, meshes))
         hairless = 1 - blur(hair * hair_zone(meshes, CROP_SIDE), 1.5)
-        pale = paler(levels(face), levels(target), region)
-        lit = pale * soft_light(pale, levels(target), region * hairless)
+        lit = relit(levels(face), levels(target), region * hairless)
         swap = target.lerp(pictures_of(lit), region * hairless).clamp(-1, 1)
 
-        (target, swap), covered = altered([target, swap], meshes, self.samples)
+        # Half of a photo's crispness is the person's, as above, and half the camera's, which a swap must match.
+        (target, swap), covered = altered(list(crisper(torch.stack([target, swap]))), meshes, self.samples)
         uncovered = 1 - (3 * blur(covered, 0.6)).clamp(max=1)  # with a margin, so that thin things stay whole
         return Example(face, target, meshes, region, target.lerp(swap, uncovered), hairless * uncovered)
 

@@ -13,9 +13,9 @@ from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
 from afs_models.methods import Guide
 from afs_models.networks.compact_encoder import CompactEncoder
-from afs_models.networks.harmoniser import levels, pictures_of, soft_light
 from afs_models.networks.hires import STRUCTURE, NarrowHiRes
 from afs_models.networks.identity_projection import BANDS
+from afs_models.networks.lighting import levels, pictures_of, relit
 from afs_models.networks.preview import BLOCKS_RUN
 from afs_models.packs.pack import Pack
 from afs_models.training.alterations import rephotographed
@@ -85,8 +85,7 @@ class HiResObjective(Objective):
             with torch.no_grad():  # the blender reads one block more; the gradient goes through the preview
                 layers += islice(later, 2)
             swaps = self.hires.blend([*(x.detach() for x in layers), render], frames, mask)
-        face = levels(render.detach())
-        return swaps, frames.lerp(pictures_of(face * soft_light(face, levels(frames), mask)), mask)
+        return swaps, frames.lerp(pictures_of(relit(levels(render.detach()), levels(frames), mask)), mask)
 
     def forward(self, batch: int) -> Losses:
         sources, targets = self._pairs(batch)

@@ -41,8 +41,9 @@ def soap(parameters: Iterable[Any], learning_rate: float) -> torch.optim.Optimiz
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """For the convolutional networks, on a GPU. Landmarks and losses need more digits than bfloat16 has."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
+    """For the convolutional networks, where it is quicker. Landmarks and losses need more digits."""
+    native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 def picture_error(made: Tensor, wanted: Tensor) -> Tensor:

@@ -53,6 +53,9 @@ def train(
     gpu: Annotated[bool, Option("--gpu", help="Give each worker a GPU.")] = False,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A running Ray, such as auto.")] = None,
     in_process: Annotated[bool, Option("--in-process", help="One worker, here, with no Ray.")] = False,
+    compiled: Annotated[
+        bool, Option("--compile", help="For long runs of compact. On a CPU it needs a C++ compiler.")
+    ] = False,
     checkpoint_every: Annotated[int, Option(min=1, metavar="STEPS")] = 250,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
     metrics_port: Annotated[int | None, Option(help="For Prometheus.")] = None,
@@ -93,6 +96,7 @@ def train(
         checkpoint_every,
         teacher and teacher.absolute(),
         in_process,
+        compiled,
     )
     with extra("train"):
         from afs.train import launch

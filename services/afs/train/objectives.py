@@ -68,7 +68,8 @@ class Preparation:
                 return CompositorObjective(pack, recognisers, samples, self.run.recipe.fine_tune)
             case "compact":
                 self.say("reading the samples with the recognisers")
-                return CompactObjective(pack, faces, recognisers, samples, self.run.recipe.fine_tune)
+                fine_tune, compiled = self.run.recipe.fine_tune, self.run.compiled
+                return CompactObjective(pack, faces, recognisers, samples, fine_tune, compiled)
         encoder = pack.encoder()
         assert isinstance(encoder, CompactEncoder), "checked before the run began"
         return HiResObjective(pack, faces, recognisers, encoder, samples, self.run.recipe.guide)

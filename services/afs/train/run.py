@@ -30,6 +30,7 @@ class Run:
     checkpoint_every: int = 250
     teacher: Path | None = None
     in_process: bool = False
+    compiled: bool = False
 
     @property
     def prefix(self) -> str:

@@ -80,4 +80,4 @@ def test_the_swap_of_an_altered_target_is_the_altered_swap(local, plain, name):
     assert difference(result, wanted) < (0.85 if name == "blinds" else 0.6) * difference(target, wanted)
     if name == "sepia":  # no pink lips
         red, green, _ = pixels(result).reshape(-1, 3).T
-        assert np.abs(red - green / 0.9).max() < 6
+        assert np.percentile(np.abs(red - green / 0.9), 99.5) < 3
