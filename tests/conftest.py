@@ -42,6 +42,12 @@ def local(home):
 
 
 @pytest.fixture(scope="session")
+def exact(home):
+    """The same in float32, whatever the machine has."""
+    return afs.load(device="cpu", precision="fp32")
+
+
+@pytest.fixture(scope="session")
 def faces(local):
     """Aligned frames of four people who do not exist."""
     return [local.sample(seed).image for seed in SEEDS]

@@ -69,10 +69,8 @@ def harmonise(
     origins, region = placement.origins, placement.region
     small_frame = to_tensor([shrunk(frame, SMALL_FRAME_SIDE / len(frame))], region.device)
     small_target = placement.square.view(canvas.pixels, region.shape[-1])
-    face, target = (
-        sample(small_frame, origins * small_frame.shape[-1]),
-        to_tensor([small_target], region.device),
-    )
+    face = sample(small_frame, origins * small_frame.shape[-1])
+    target = to_tensor([small_target], region.device).contiguous()  # planes, which blurs and means want
     result = network(face, target, region)
 
     kept = ((result.matte - KEPT_BELOW) / (1 - KEPT_BELOW)).relu()

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from afs_models.geometry.crops import arcface_chips, arcface_squares, into_squares
 from afs_models.latent import EMBEDDING, WIDTH
 from afs_models.networks.identity_network import FEATURES, IdentityNetwork
-from afs_models.networks.identity_projection import BANDS, RANK, identity_code
+from afs_models.networks.identity_projection import BANDS, RANK
 
 THUMBNAIL_SIDE = 16
 # How many principal axes are kept of each feature. dlib's embeddings span only 76.
@@ -91,8 +91,10 @@ class Heads(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         whitened = self.whitened(features)
-        coordinates = self.coordinates(whitened[:, :PERSON_FEATURES])
-        return self.code(self.style(whitened)) + identity_code(coordinates, self.directions_in_w())
+        person = whitened[:, :PERSON_FEATURES]
+        w = self.code(self.style(whitened) + self.identity(person))
+        w[:, -1] += self.coordinates(person) @ self.identity_row
+        return w
 
 
 def observe(identity: IdentityNetwork, frames: Tensor, meshes: Tensor, embeddings: Tensor) -> Features:

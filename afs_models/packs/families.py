@@ -32,7 +32,7 @@ class Blueprint:
     encoder_files: dict[str, str] = field(default_factory=lambda: {"": "encoder"})  # by their keys' prefix
     encoder_reads_mesh: bool = False  # pSp and e4e take any crop as it is
     downloaded: dict[str, Callable[[Path], Path]] = field(default_factory=dict)  # files outside the pack
-    gains_from_bf16: bool = True
+    exact_encoder: bool = False  # always in float32, as `h` reads its identity row to many digits
     has_preview: bool = False  # heads that render small faces quickly
 
 
@@ -45,7 +45,7 @@ _COMPACT = Blueprint(
     encoder_files={"heads.": "encoder", "identity.": "identity"},
     encoder_reads_mesh=True,
     downloaded={"generator": downloads.mobile_stylegan},
-    gains_from_bf16=False,
+    exact_encoder=True,
     has_preview=True,
 )
 # By family and the version of its encoder.

@@ -46,7 +46,7 @@ class Pack:
         best = "cuda" if torch.cuda.is_available() else "cpu"
         self.device = torch.device(best if device == "auto" else device)
         native = self.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-        reduced = precision == "bf16" or (precision == "auto" and native and self.blueprint.gains_from_bf16)
+        reduced = precision == "bf16" or (precision == "auto" and native)
         self.dtype = torch.bfloat16 if reduced else torch.float32
 
     def autocast(self) -> torch.autocast:
@@ -72,7 +72,7 @@ class Pack:
     def encoder(self) -> nn.Module:
         files = {prefix: self.file(name) for prefix, name in self.blueprint.encoder_files.items()}
         encoder = self._load(self.blueprint.encoder, files)
-        return self._reduced(encoder) if self.blueprint.gains_from_bf16 else encoder
+        return encoder if self.blueprint.exact_encoder else self._reduced(encoder)
 
     def style(self) -> nn.Module:
         if self.manifest.style is None:
@@ -91,9 +91,8 @@ class Pack:
     def renderer(self, method: Method, generator: Generator, fitter: MeshFitter) -> Renderer:
         if method == "hires":
             return self.blueprint.hires_renderer(self.hires(), generator, fitter, self.autocast)
-        return GeneratorRenderer(
-            generator, self.preview() if self.blueprint.has_preview else None, fitter, self.autocast
-        )
+        preview = self._reduced(self.preview()) if self.blueprint.has_preview else None
+        return GeneratorRenderer(generator, preview, fitter, self.autocast)
 
     def compositor(self) -> Compositor:
         if self.blueprint.compositor == "mesh":
@@ -102,7 +101,7 @@ class Pack:
         return FrameCompositor(self.harmoniser(), parser)
 
     def harmoniser(self) -> Harmoniser:
-        return self._load(Harmoniser, self.file("compositor"))
+        return self._load(Harmoniser, self.file("compositor")).to(self.dtype)
 
     def preview(self) -> Preview:
         return self._load(Preview, self.file("preview"))

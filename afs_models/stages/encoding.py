@@ -1,6 +1,7 @@
 """Faces whose landmarks are known -> codes in W+."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,5 +37,5 @@ class Encoding:
         frames = to_tensor([f.square.view(f.photo, ENCODER_INPUT_SIDE) for f in faces], self.pack.device)
         meshes = frames.new_tensor(np.array([f.square.from_photo(f.mesh) for f in faces]))
         embeddings = frames.new_tensor(np.array([f.embedding for f in faces]))
-        with self.pack.autocast():
+        with nullcontext() if self.pack.blueprint.exact_encoder else self.pack.autocast():
             return list(self.encoder(frames, meshes, embeddings).float().cpu().numpy())

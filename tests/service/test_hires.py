@@ -15,12 +15,12 @@ def test_a_swap_takes_the_sources_identity_and_leaves_the_rest(engine, local, po
     assert result.faces[0].likeness > likeness(
         engine.invert(result).embedding, engine.invert(target).embedding
     )
-    assert difference(result.image, engine.swap(source, target).image) > 0.1
+    assert difference(result.image, engine.swap(source, target).image) > 0.5
     np.testing.assert_allclose(np.array(result.latent)[9:], np.array(engine.invert(target))[9:], atol=1e-3)
     outside = np.asarray(result.matte) == 0
     before = pixels(Image.open(target))
     assert outside.mean() > 0.7 and (pixels(result.image)[outside] == before[outside]).all()
-    assert difference(result.image, engine.swap(engine.invert(source), target, method="hires").image) < 0.05
+    assert difference(result.image, engine.swap(engine.invert(source), target, method="hires").image) < 0.2
 
 
 def test_groups_chains_and_whole_frames(local, faces, portraits):

@@ -13,11 +13,9 @@ from tests.support.conformance import FAST_PATHS, SAMPLED, matches
 from tests.support.pictures import psnr
 
 
-def test_the_generator_matches_openvino_whole_and_in_windows(local):
-    generator = local.stages.synthesis.generator
-    w = generator.sample(
-        torch.from_numpy(np.random.RandomState(0).standard_normal((1, 512))).float().to(local.pack.device), 1
-    )
+def test_the_generator_matches_openvino_whole_and_in_windows(exact):
+    generator = exact.stages.synthesis.generator
+    w = generator.sample(torch.from_numpy(np.random.RandomState(0).standard_normal((1, 512))).float(), 1)
     image = generator(w)
     assert matches("mobile_mapping", w[:, 0]) and matches("mobile_synthesis", image[SAMPLED])
     for window in (Window(8, 6, 30, 26), Window(0, 31, 1, 32)):
@@ -33,15 +31,15 @@ def test_the_mesh_in_torch_matches_litert(local, faces):
     np.testing.assert_allclose(network(to_tensor([view])).ravel() * 192, expected, atol=0.01)
 
 
-def test_tiles_make_the_same_picture_as_whole_maps(local):
-    generator = local.stages.synthesis.generator
-    w = generator.sample(torch.ones(1, 512, device=local.pack.device), 0.7)
+def test_tiles_make_the_same_picture_as_whole_maps(exact):
+    generator = exact.stages.synthesis.generator
+    w = generator.sample(torch.ones(1, 512), 0.7)
     *_, whole = generator.layers(w)
     torch.testing.assert_close(generator(w), whole, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("method", ["afs", "hires"])
 @pytest.mark.parametrize("path", FAST_PATHS)
-def test_a_fast_path_stays_within_40_db_of_float32(portraits, path, method):
-    exact, fast = afs.load(device="cpu", precision="fp32"), afs.load(**path)
-    assert psnr(*(engine.swap(*portraits[:2], method=method).image for engine in (exact, fast))) > 40
+def test_a_fast_path_stays_within_40_db_of_float32(exact, portraits, path, method):
+    swaps = (engine.swap(*portraits[:2], method=method) for engine in (exact, afs.load(**path)))
+    assert psnr(*(swap.image.crop(swap.faces[0].box) for swap in swaps)) > 40
