@@ -37,7 +37,11 @@ def origins(rendered: Tensor, target: Tensor, side: int) -> Tensor:
 
     Each mesh is in its own picture's pixels.
     """
-    start, landing = anchors(rendered, target)
+    return warp(*anchors(rendered, target), side)
+
+
+def warp(start: Tensor, landing: Tensor, side: int) -> Tensor:
+    """As `origins`, for any complex places (B, N) and where each must land."""
     knots, count = landing.to(torch.cdouble) / side, landing.shape[1]
     rows = _basis(knots, knots) + STIFFNESS * torch.eye(count, count + 3, device=knots.device)
     system = torch.cat([rows, F.pad(rows[..., count:].mT, (0, 3))], 1)
