@@ -1,4 +1,4 @@
-"""A Ray of this machine alone, which contacts no other host and ends with its block."""
+"""A Ray for the length of a block: the user's cluster, or one of this machine that contacts no other host."""
 
 import logging
 import os
@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from afs.errors import UnavailableError
+from afs_models.errors import InvalidInputError
 
 # Ray reads these when it is imported, in each of its processes. The chart sets the same.
 SERVE_ENVIRONMENT = {
@@ -74,3 +77,20 @@ def embedded_ray(cpus: float, metrics_port: int | None, logs: bool, niceness: in
             yield
         finally:
             ray.shutdown()
+
+
+@contextmanager
+def joined_cluster(address: str) -> Iterator[None]:
+    """As a driver on one of its nodes. `address` is its head's HOST:PORT, or `auto`."""
+    if address == "local" or "://" in address:  # the first would start a Ray that is not private
+        raise InvalidInputError("run this on a node of the cluster, and give its head's HOST:PORT or auto")
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise UnavailableError(f"cannot join the Ray cluster at {address} ({error})") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()

@@ -1,1 +1,1 @@
-"""Runs over whole folders."""
+"""Runs over whole folders and buckets. Start at `run.py`."""

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from afs.cli import folders, videos
 from afs.cli import options as o
-from afs.cli import videos
 from afs_models.errors import InvalidInputError
 
 app = o.group()
@@ -15,8 +15,8 @@ app = o.group()
 @app.command()
 def swap(
     source: o.FaceArgument,
-    target: Annotated[str, Argument(help=f"{o.FACE} Or a folder of photos, or a video.")],
-    output: o.Into,
+    target: Annotated[str, Argument(help=f"{o.FACE} Or a video, a folder or s3://BUCKET/PREFIX.")],
+    into: folders.Into,
     face: Annotated[str | None, Option(help=f"The target's face: {o.WHICH}; or all.")] = None,
     source_face: o.Which = None,
     method: o.SwapMethod = "afs",
@@ -32,28 +32,36 @@ def swap(
     mask: o.Mask = None,
     keep_region: o.KeepRegions = None,
     quality: o.Quality = None,
-    matte: o.MatteFile = None,
+    matte: Annotated[
+        str | None,
+        Option(metavar="PATH", help="Write the matte here, as a PNG; for a folder, into this folder."),
+    ] = None,
     layer: o.LayerFile = None,
     sheet: o.Sheet = None,
-    jobs: Annotated[int, Option(min=1, max=64, help="Photos of a folder in flight at once.")] = 2,
+    report: Annotated[
+        list[Path] | None,
+        Option(help="List what became of a folder's files, in a .jsonl, .json or .html file."),
+    ] = None,
+    jobs: folders.Jobs = None,
+    workers: folders.Workers = None,
+    cluster: folders.Cluster = None,
+    metrics_port: folders.MetricsPort = None,
     overwrite: o.Overwrite = False,
     server: o.Server = None,
     pack: o.PackName = None,
     data: o.Data = None,
 ) -> None:
     """Put SOURCE's identity on TARGET."""
-    from tqdm import tqdm
-
-    from afs.batch import folders
+    from afs.batch.tasks import Swap
     from afs.sdk import sheets
     from afs.sdk.engine import OptionKeywords
     from afs.sdk.inputs import Pick, message, read_landmarks
-    from afs.sdk.results import Result
-    from afs_models.media.encode import Format, format_of
+    from afs_models.media.encode import format_of
 
     settings = OptionKeywords(
         aligned=aligned,
         composite=composite,
+        matte=bool(matte),
         identity_scale=identity_scale,
         style_scale=style_scale,
         method=method,
@@ -63,8 +71,18 @@ def swap(
     if quality:
         settings["quality"] = quality
     who, which = Pick(source, o.choice(source_face)), o.choice(face)
-    given = message(who, "source")  # a missing file is reported before the models load
-    if videos.is_video(output) and not Path(target).is_dir():
+    message(who, "source")  # a missing file is reported before the models load
+    means = folders.Means(server, pack, data, jobs, workers, cluster, metrics_port)
+    if folders.is_folder(target):
+        if layer or sheet or landmarks:
+            raise InvalidInputError("--layer, --sheet and --landmarks are for one photo, not a folder")
+        return folders.run(Swap(who, which, settings), target, into, matte, report or [], means)
+    means.check_one_file(into, matte)
+    if report:
+        raise InvalidInputError("--report is for a folder")
+
+    output, matte_file = Path(into), Path(matte) if matte else None
+    if videos.is_video(output):
         o.check_outputs([output], [source, target, face, source_face], overwrite)
         unsupported: dict[str, object] = {"--server": server, "--matte": matte, "--sheet": sheet}
         unsupported |= {"--method": method != "afs", "--landmarks": landmarks, "--aligned": aligned}
@@ -79,32 +97,15 @@ def swap(
             otherwise="left as it was",
             unsupported=unsupported,
         )
-    if Path(target).is_dir():
-        if matte or layer or sheet or landmarks:
-            raise InvalidInputError(
-                "--matte, --layer, --sheet and --landmarks are for one photo, not a folder"
-            )
-        engine = o.open_engine(server, pack, data)
-        latent = engine.invert(source, face=who.face, aligned=aligned) if given.HasField("image") else source
-        work = folders.FolderRun(Path(target), output, [given.SerializeToString(), face, settings, pack])
 
-        def swapped(path: Path, format: Format) -> Result:
-            result = engine.swap(latent, path, face=which, **settings | {"format": format})
-            for line in sheets.not_swapped(result, path):
-                tqdm.write(line)
-            return result
-
-        folders.report(work.run(swapped, jobs))
-        return
-
-    o.check_outputs([output, matte, layer, sheet], [source, target, face, source_face, mask], overwrite)
+    o.check_outputs([output, matte_file, layer, sheet], [source, target, face, source_face, mask], overwrite)
     format, _ = format_of(output), message(target, "target")
     if sheet:
         format_of(sheet)
-    o.check_pngs(matte, layer)
-    settings |= {"format": format, "matte": bool(matte), "layer": bool(layer)}
+    o.check_pngs(matte_file, layer)
+    settings |= {"format": format, "layer": bool(layer)}
     engine = o.open_engine(server, pack, data)
     result = engine.swap(who, target, face=which, **settings)
     if sheet:
         sheets.save(engine, [[("source", source), ("target", target), ("swap", result)]], sheet)
-    o.write_result(result, output, matte, layer)
+    o.write_result(result, output, matte_file, layer)

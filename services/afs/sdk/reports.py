@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader
-from PIL import ImageOps
+from PIL import Image, ImageOps
 
 from afs.sdk.results import Result
 from afs_models.errors import InvalidInputError
 from afs_models.files import write_whole
+from afs_models.media.encode import COMPOSITE
 from afs_models.media.photo import Photo
 from afs_models.media.picture import Picture
 
@@ -36,16 +37,16 @@ class Report:
     _previews: dict[int, str] = field(default_factory=dict, repr=False)
 
     def add(self, photo: Name, result: Result, output: Name | None = None) -> None:
-        faces = [asdict(face) for face in result.report]
-        self._previews[len(self.photos)] = _preview(result)
-        self.photos.append(
-            {
-                "photo": _text(photo),
-                "output": output and _text(output),
-                "size": result.image.size,
-                "faces": faces,
-            }
-        )
+        facts = {"size": result.image.size, "faces": [asdict(face) for face in result.report]}
+        self.add_written(photo, output, facts, result.image)
+
+    def add_written(
+        self, photo: Name, output: Name | None, facts: dict[str, Any], image: Image.Image | None
+    ) -> None:
+        """`facts` are as in the JSON, and may be missing. The page shows the `image`, if there is one."""
+        if image:
+            self._previews[len(self.photos)] = _preview(image)
+        self.photos.append({"photo": _text(photo), "output": output and _text(output), **facts})
 
     def add_failure(self, photo: Name, reason: str, message: str) -> None:
         self.photos.append({"photo": _text(photo), "error": {"reason": reason, "message": _text(message)}})
@@ -68,8 +69,8 @@ def _text(name: Name) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def _preview(result: Result) -> str:
-    small = result.image.convert("RGB")
+def _preview(image: Image.Image) -> str:
+    small = image.convert("RGB")
     if max(small.size) > PREVIEW_SIDE:
         small = ImageOps.contain(small, (PREVIEW_SIDE, PREVIEW_SIDE))
-    return base64.b64encode(Picture.of(Photo(np.asarray(small)), "webp", result.source_type).data).decode()
+    return base64.b64encode(Picture.of(Photo(np.asarray(small)), "webp", COMPOSITE).data).decode()

@@ -17,7 +17,7 @@ from afs_models.errors import InvalidInputError
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def translated() -> Iterator[None]:
     try:
         yield
     except S3Error as error:
@@ -76,37 +76,41 @@ class _Explained(Provider):
             ) from None
 
 
+def connect(s3: S3) -> Minio:
+    url = urlsplit(s3.endpoint)
+    return Minio(
+        url.netloc,
+        secure=url.scheme == "https",
+        region=s3.region,
+        credentials=_Explained(_credentials(s3)),
+        http_client=_connections(),
+    )
+
+
 class S3Store(Store):
     def __init__(self, s3: S3) -> None:
-        url, self.bucket = urlsplit(s3.endpoint), s3.bucket
-        self.client = Minio(
-            url.netloc,
-            secure=url.scheme == "https",
-            region=s3.region,
-            credentials=_Explained(_credentials(s3)),
-            http_client=_connections(),
-        )
+        self.client, self.bucket = connect(s3), s3.bucket
 
-    @_translated()
+    @translated()
     def create(self) -> None:
         if not self.client.bucket_exists(self.bucket):
             self.client.make_bucket(self.bucket)
 
-    @_translated()
+    @translated()
     def get(self, key: str) -> bytes:
         with self.client.get_object(self.bucket, confined_key(key)) as response:
             return bytes(response.read())
 
-    @_translated()
+    @translated()
     def put(self, key: str, data: bytes) -> None:
         self.client.put_object(self.bucket, checked_key(key), io.BytesIO(data), len(data))
 
-    @_translated()
+    @translated()
     def delete(self, key: str) -> None:
         self.client.remove_object(self.bucket, confined_key(key))
 
     def versions(self, prefix: str, after: str = "") -> Iterator[tuple[str, Hashable]]:
-        with _translated():
+        with translated():
             below = f"{confined_key(prefix)}/"
             for found in self.client.list_objects(self.bucket, below, True, after or None):
                 key = str(found.object_name)
