@@ -1,1 +1,1 @@
-"""Swaps and anonymises videos: one pass to learn who is where, and one to change the frames."""
+"""Swaps and anonymises videos. Start at `operations.py`; `tracking.py` and `pasting.py` run in the stages."""

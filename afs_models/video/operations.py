@@ -1,123 +1,132 @@
-"""Swapping and anonymising a video file."""
+"""Swaps or anonymises a video file: one pass to learn who is where, and one to change the frames."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import groupby
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
-import numpy as np
-
+from afs_models import limits
+from afs_models.arithmetic import Form, Terms
 from afs_models.errors import InvalidInputError, NoFaceError, ProtectedPersonError, naming
 from afs_models.faces.detection import THRESHOLD
-from afs_models.faces.matching import LOOKS_LIKE, SAME_PERSON, distances
-from afs_models.geometry.square import Pixels
-from afs_models.latent import Embedding, Latent
+from afs_models.faces.matching import SAME_PERSON, matches
 from afs_models.media import video_reader, video_writer
+from afs_models.media.credentials import Credentials
 from afs_models.media.video_frame import ShownFrame
-from afs_models.operations.admission import Admission
-from afs_models.operations.anonymize import Policy, people_to_keep
-from afs_models.operations.disguises import DISGUISES
-from afs_models.operations.strangers import choose_stranger
-from afs_models.stages.direct import DirectStages
+from afs_models.operations.disguises import DISGUISES, Aliases
 from afs_models.stages.jobs import Sample
-from afs_models.video.editing import Editor, Role
-from afs_models.video.survey import Person, Survey
-from afs_models.video.tracks import Track
+from afs_models.video.anonymising import Anonymising
+from afs_models.video.background import Submit, background
+from afs_models.video.drafts import Draft, Drafting, Role
+from afs_models.video.jobs import VideoStages
+from afs_models.video.people import Linker, People, Person, nearest
+from afs_models.video.placing import Placing
+from afs_models.video.survey import Survey
+from afs_models.video.swapping import Swapping
+from afs_models.video.tasks import Anonymize, Progress, Report, Swap, Task
+from afs_models.video.timeline import Timeline
 
-Who = int | Embedding | Literal["all"] | None  # a rank by time on screen, their looks, or the most seen
-Progress = Callable[[float], object]  # is told the share that is done
 SURVEY_SHARE = 0.25  # of the time, roughly
 DISGUISE = DISGUISES[1]  # a photo's second try, as a video's identity cannot change on the way
+Finishing = Callable[[Iterable[Draft]], Iterator[tuple[ShownFrame, bool]]]
 
 
-@dataclass(frozen=True)
-class VideoResult:
-    frames: int
-    people: int  # who were seen clearly
-    not_swapped: list[tuple[float, float]]  # from and to, in seconds: a face was left, or else hidden
+@dataclass(repr=False)
+class Conversion:
+    """One run of a task. It blocks, and an exception from `progress` stops it."""
 
-
-@dataclass(frozen=True)
-class VideoJob:
-    stages: DirectStages
-    admission: Admission
-    video: Path
-    output: Path
+    task: Task
+    stages: VideoStages
+    credentials: Credentials | None
     progress: Progress
+    limited: bool = False  # to the length that a server takes
+    written: int = 0  # frames so far
+    _not_swapped: list[tuple[float, float]] = field(default_factory=list)
 
-    def swap(self, sources: Sequence[tuple[Latent, Who]]) -> VideoResult:
-        survey = self._survey(THRESHOLD, thorough=False)
-        with naming(str(self.video)):
-            cast = [(person, source) for source, who in sources for person in _chosen(who, survey.people)]
-            if len({person for person, _ in cast}) < len(cast):
-                raise InvalidInputError("two sources are for one person")
-            if any(person.protected for person, _ in cast):
-                raise ProtectedPersonError("the face matches a protected person")
-        roles = [Role(Track(person, survey.moments), [(1, source.code)]) for person, source in cast]
-        editor = Editor(self.stages, self.admission.protected, survey.moments, roles)
-        return self._write(survey, editor, editor.swap)
+    def run(self, file: BinaryIO, output: BinaryIO) -> Report:
+        task, operation = self.task, self.task.operation
+        with naming(task.label), TemporaryFile() as scratch, background() as submit:
+            video = video_reader.read(file)
+            video_writer.check_writable(video, task.suffix, self.credentials)
+            placing = self._survey(video, Timeline(scratch), submit)
+            aliases = Aliases(self.stages, operation.aliases if isinstance(operation, Anonymize) else ())
+            if isinstance(operation, Swap):
+                roles, finishing = submit(self._swapping(operation, placing)).result()
+            else:
+                roles, finishing = submit(self._anonymising(operation, placing, aliases)).result()
+            drafting = Drafting(self.stages, submit, placing, roles, isinstance(operation, Anonymize))
 
-    async def anonymize(self, policy: Policy) -> VideoResult:
-        agreed = await people_to_keep(self.admission, policy.keep)
-        survey = self._survey(policy.threshold, thorough=True)
-        if not (policy.boxes or any(moment.faces for moment in survey.moments)):
-            raise NoFaceError(f"{self.video}: no face was found")
-        free = [person for person in survey.people if not person.protected]
-        kept = {person for embedding in agreed for person in _nearest(embedding, free, SAME_PERSON)}
-        tracks = [Track(p, survey.moments) for p in free if p not in kept and policy.mode == "swap"]
-        roles = [await self._stranger(track) for track in tracks if track.codes]
-        editor = Editor(self.stages, self.admission.protected, survey.moments, roles)
-        return self._write(survey, editor, partial(editor.anonymize, policy=policy, kept=kept))
+            def edit(frames: Iterator[ShownFrame]) -> Iterator[ShownFrame]:
+                return self._counted(finishing(drafting(frames)), placing.timeline)
 
-    async def _stranger(self, track: Track) -> Role:
-        own = track.mean_code
-        [stranger] = self.stages.styles([Sample(await choose_stranger(self.stages, own), truncation=1)])
-        return Role(track, [(DISGUISE[0], stranger), (DISGUISE[1], own)])
+            video_writer.rewrite(video, output, task.suffix, edit, self.credentials)
+        return Report(self.written, len(placing.people.everyone), self._not_swapped, aliases.new)
 
-    def _survey(self, threshold: float, thorough: bool) -> Survey:
-        survey = Survey(self.stages.inversion, self.admission.protected, threshold, thorough)
-        with naming(str(self.video)):
-            video_writer.check_writable(self.video, self.output, self.stages.synthesis.credentials)
-            survey.watch(self._frames())
-        return survey
+    def _survey(self, video: video_reader.Video, timeline: Timeline, submit: Submit) -> Placing:
+        operation, linker = self.task.operation, Linker(self.task.protected)
+        threshold = operation.policy.threshold if isinstance(operation, Anonymize) else THRESHOLD
+        thorough = isinstance(operation, Anonymize)
+        Survey(self.stages, submit, timeline, linker, threshold, thorough).watch(self._read(video))
+        return Placing(timeline, People(linker.tracks))
 
-    def _frames(self) -> Iterator[ShownFrame]:
-        with video_reader.opened(self.video) as container:
-            for frame in video_reader.frames(container):
-                self.progress(SURVEY_SHARE * min(frame.time * 1e6 / (container.duration or np.inf), 1))
-                yield frame
+    def _read(self, video: video_reader.Video) -> Iterator[ShownFrame]:
+        start = None
+        for frame in video.frames():
+            start = frame.time if start is None else start
+            if self.limited:  # by what the file states, and then by what it holds
+                limits.at_most(
+                    max(video.seconds, frame.time - start), limits.VIDEO_SECONDS, "seconds of video"
+                )
+                limits.at_most(max(video.count, frame.number + 1), limits.VIDEO_FRAMES, "frames")
+            share = (
+                frame.number / video.count if video.count else (frame.time - start) / (video.seconds or 1e9)
+            )
+            self.progress(SURVEY_SHARE * min(share, 1))
+            yield frame
 
-    def _write(self, survey: Survey, editor: Editor, edit: Callable[[int, Pixels], Pixels]) -> VideoResult:
-        moments = survey.moments
+    async def _swapping(self, swap: Swap, placing: Placing) -> tuple[dict[Person, Role], Finishing]:
+        roles, options = {}, swap.options
+        for code, who in swap.sources:
+            role = await self._role([(options.identity_scale, code)], options.style_scale)
+            for person in placing.people.chosen(who):
+                if person in roles:
+                    raise InvalidInputError("two sources are for one person")
+                if person.protected:
+                    raise ProtectedPersonError("the face matches a protected person")
+                roles[person] = role
+        return roles, Swapping(placing, roles, options.strength, self.task.protected)
 
-        def change(number: int, frame: ShownFrame) -> Pixels:
-            self.progress(SURVEY_SHARE + (1 - SURVEY_SHARE) * (number + 1) / len(moments))
-            return edit(number, frame.pixels)
+    async def _anonymising(
+        self, anonymize: Anonymize, placing: Placing, aliases: Aliases
+    ) -> tuple[dict[Person, Role], Finishing]:
+        if not (anonymize.policy.boxes or placing.people.tracks):
+            raise NoFaceError("no face was found")
+        free = [person for person in placing.people.everyone if not person.protected]
+        kept = {person: wanted for wanted in anonymize.keep if (person := nearest(wanted, free, SAME_PERSON))}
+        # Each of their tracks must match by itself, lest a lookalike in another shot be shown.
+        shown = {
+            t for person, wanted in kept.items() for t in person.tracks if matches(t.embedding, wanted[None])
+        }
+        roles = {}
+        for person, code in placing.mean_codes().items() if anonymize.policy.mode == "swap" else ():
+            if not (person.protected or person in kept):
+                seed = await aliases.seed(person.embedding, code)
+                [stranger] = await self.stages.style([Sample(seed, truncation=1)])
+                roles[person] = await self._role([(DISGUISE[0], stranger), (DISGUISE[1], code)])
+        return roles, Anonymising(placing, anonymize.policy, shown, self.task.protected)
 
-        with naming(str(self.video)):
-            video_writer.rewrite(self.video, self.output, change, self.stages.synthesis.credentials)
-        runs = groupby(enumerate(sorted(set(editor.missed))), lambda pair: pair[1] - pair[0])
-        times = ([moments[number].time - moments[0].time for _, number in run] for _, run in runs)
-        return VideoResult(len(moments), len(survey.people), [(run[0], run[-1]) for run in times])
+    async def _role(self, identity: Terms, style_scale: float = 1) -> Role:
+        """A form is linear about the mean face, so the identity's part of it is computed once."""
+        mean, code = await self.stages.style([Form(), Form(identity)])
+        return Role(code - mean, style_scale)
 
-
-def _chosen(who: Who, people: list[Person]) -> list[Person]:
-    if not people:
-        raise NoFaceError("no face was found that can be swapped")
-    if isinstance(who, str):
-        return people
-    if isinstance(who, np.ndarray):
-        if not (found := _nearest(who, people, LOOKS_LIKE)):
-            raise NoFaceError("nobody looks like the reference")
-        return found
-    if not 0 <= (who or 0) < len(people):
-        raise NoFaceError(f"there is no person {who}; its people are 0 to {len(people) - 1}")
-    return [people[who or 0]]
-
-
-def _nearest(embedding: Embedding, people: list[Person], within: float) -> list[Person]:
-    """One person, or nobody."""
-    apart = distances(embedding, np.array([person.embedding for person in people])) if people else [np.inf]
-    return [people[int(np.argmin(apart))]] if np.min(apart) < within else []
+    def _counted(self, frames: Iterable[tuple[ShownFrame, bool]], timeline: Timeline) -> Iterator[ShownFrame]:
+        start, missing = timeline[0].time, False
+        for frame, missed in frames:
+            if missed:
+                since = self._not_swapped.pop()[0] if missing else frame.time - start
+                self._not_swapped.append((since, frame.time - start))
+            missing = missed
+            yield frame
+            self.written += 1
+            self.progress(SURVEY_SHARE + (1 - SURVEY_SHARE) * self.written / len(timeline))

@@ -66,6 +66,7 @@ class Gateway(Replicas):
     max_requests: int = Field(default=48, ge=1)
     max_megabytes: int = Field(default=640, ge=1)  # the largest request, and room for others beside it
     max_megapixels: int = Field(default=160, ge=1)  # likewise
+    max_videos: int = Field(default=2, ge=1)  # each has a process of its own, beside a replica of synthesis
     # Behind a load balancer: the seconds that it takes to see a replica come or go, and those after
     # which a caller is asked to connect anew, and so may reach another.
     balancer_delay: float = Field(default=0, ge=0)

@@ -5,16 +5,16 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms, ImageSequence
 
 import afs
 from afs_models.errors import BadVideoError, InvalidInputError, NoFaceError, NudityError, ProtectedPersonError
 from afs_models.media.encode import COMPOSITE
 from afs_models.safeguards.nudity import NudityScreen
 from tests.support.certificates import signing_chain
-from tests.support.clips import facts, read_clip, write_clip
+from tests.support.clips import changed, changes, facts, read_clip, write_clip
 from tests.support.hard_faces import mesh_of, turned
-from tests.support.pictures import difference, pixels, scene
+from tests.support.pictures import pixels, scene
 
 SIZE = (400, 240)
 LEFT, RIGHT = (50, 80, 150, 190), (250, 80, 350, 190)  # the faces at 0 and at 200
@@ -31,13 +31,6 @@ def shot(faces):
     return lambda *people: scene(SIZE, *((faces[who], 200, left, 20) for who, left in people))
 
 
-def changed(before, after, box):
-    return [
-        difference(a.crop(box), b.crop(box)) > 4
-        for a, b in zip(read_clip(before), read_clip(after), strict=True)
-    ]
-
-
 KINDS = {
     "variable-rate.mp4": {"times": [0, 33, 250], "sounds": 1},
     "phone.mov": {"rotation": 90},
@@ -45,7 +38,7 @@ KINDS = {
     "full-range.mp4": {"color_range": 2, "colorspace": 1},
     "odd-size.webm": {"codec": "libvpx-vp9"},
     "wide-pixels.mp4": {"sample_aspect_ratio": Fraction(4, 3)},
-    "tracks.mkv": {"sounds": 2},
+    "tracks.mkv": {"sounds": 2, "words": "Good morning"},
     "animated.gif": {"codec": "gif", "layout": "rgb8", "times": [0, 50, 250]},
 }
 AS_STORED = {
@@ -69,6 +62,32 @@ def test_only_the_face_changes(local, source, shot, tmp_path, name):
     assert likeness > 0.3
     far = pixels(stored(scene(SIZE, (Image.new("RGB", (1, 1)), 190, 210, 25))))[..., 0] == 0
     assert np.abs(pixels(after) - pixels(before))[far].mean() < 0.3
+
+
+@pytest.mark.parametrize("kind", ["gif", "webp", "png"])
+def test_an_animation_keeps_its_delays_plays_transparency_and_colours(local, source, shot, tmp_path, kind):
+    frames = [shot((1, n)).convert("RGBA") for n in range(3)]
+    for n, frame in enumerate(frames):
+        frame.paste((0, 0, 0, 0), (250 + 40 * n, 0, 290 + 40 * n, 240))  # a clear band that moves
+    clip, out = tmp_path / f"clip.{kind}", tmp_path / f"out.{kind}"
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    options = {"disposal": 2} if kind == "gif" else {"icc_profile": profile}
+    frames[0].save(clip, save_all=True, append_images=frames[1:], duration=[50, 200, 70], loop=3, **options)
+    local.swap_video(source, clip, out)
+
+    assert COMPOSITE.encode() in out.read_bytes()
+    with Image.open(clip) as original, Image.open(out) as result:
+        assert result.n_frames == 3
+        for pair in zip(ImageSequence.Iterator(original), ImageSequence.Iterator(result), strict=True):
+            before, after = (np.asarray(frame.convert("RGBA")).astype(int) for frame in pair)
+            for fact in ("duration", "loop", "icc_profile"):
+                assert result.info.get(fact) == original.info.get(fact)
+            assert (after[..., 3] == before[..., 3]).all()
+            moved = np.abs(after - before)[..., :3] * (before[..., 3:] > 0)
+            assert moved[80:190, 50:150].mean() > 4 and not moved[:, 200:].any()
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 2 // 3])
+    with pytest.raises(BadVideoError, match="cut short"):
+        local.swap_video(source, clip, out)
 
 
 def test_the_swap_stays_with_one_person_across_cuts_and_crossings(local, source, shot, portraits, tmp_path):
@@ -103,6 +122,37 @@ def test_a_profile_is_listed_and_is_hidden_when_anonymising(local, source, faces
     assert changed(clip, out, face) == [True, True, False, False]
 
 
+def test_one_who_passes_in_front_is_not_swapped(local, source, faces, portraits, tmp_path):
+    lefts = [250, 200, 150, 100, 50, 0, 0, -50, -100, -150]
+    frames = [
+        scene(SIZE, (faces[1], 200, 0, 20), (faces[2].crop((200, 0, 824, 1024)), 200, x, 20)) for x in lefts
+    ]
+    clip = write_clip(tmp_path / "crossing.mp4", frames, times=range(0, 330, 33))
+    local.swap_video(source, clip, tmp_path / "out.mp4", face=portraits[1])
+    swapped = changed(clip, tmp_path / "out.mp4", LEFT)
+    assert swapped[0] and not any(swapped[5:7])
+
+
+def test_a_face_that_turns_up_between_detections_is_swapped_from_its_first_frame(
+    local, source, faces, tmp_path
+):
+    frames = [
+        scene((800, 450), *[(faces[1], 150, 25, 50)] * (n >= 3)) for n in range(7)
+    ]  # too small for a cut
+    clip = write_clip(tmp_path / "clip.mp4", frames, times=range(0, 210, 30))
+    local.swap_video(source, clip, tmp_path / "out.mp4")
+    assert changed(clip, tmp_path / "out.mp4", (65, 100, 135, 180)) == [False] * 3 + [True] * 4
+    assert local.anonymize_video(clip, tmp_path / "out.mp4").not_swapped[0] == (0, pytest.approx(0.06))
+
+
+def test_one_cast_gives_a_person_one_stranger_in_videos_and_photos(local, shot, tmp_path):
+    clip, cast = write_clip(tmp_path / "clip.mp4", [shot((1, 0))]), afs.Cast()
+    local.anonymize_video(clip, tmp_path / "first.mp4", cast=cast)
+    local.anonymize(shot((1, 0)), cast)
+    local.anonymize_video(clip, tmp_path / "second.mp4", cast=cast)
+    assert len(cast.aliases) == 1 and changes(tmp_path / "first.mp4", tmp_path / "second.mp4", LEFT)[0] < 1
+
+
 def test_a_refusal_names_its_cause_and_leaves_no_output(
     local, source, shot, portraits, tmp_path, monkeypatch
 ):
@@ -124,7 +174,7 @@ def test_a_refusal_names_its_cause_and_leaves_no_output(
     with monkeypatch.context() as patch, pytest.raises(ProtectedPersonError):
         patch.setattr(local.people, "enrolled", lambda: enrolled)
         local.swap_video(source, clip, out)
-    scores = iter([0, 0, 0.9])  # at 0, 0.4 and 0.8 s
+    scores = iter([0, 0, 0.9])  # at 0, 0.5 and 0.9 s
     monkeypatch.setattr(NudityScreen, "score", lambda *_: next(scores))
     with pytest.raises(NudityError):
         local.swap_video(source, clip, out)
@@ -150,11 +200,14 @@ def test_the_commands(cli, shot, portraits, tmp_path):
     assert cli("swap", portraits[0], clip, "-o", out) == (0, f"{out}: 2 frames\n")
     assert "hidden from 0.00 to 0.10 s" in cli("anonymize", clip, "-o", out, "--mode", "solid")[1]
     assert "is also an input" in cli("anonymize", clip, "-o", clip)[1]
-    assert (
-        "--server is for photos" in cli("swap", portraits[0], clip, "-o", out, "--server", "localhost:1")[1]
-    )
+    assert "--matte is for photos" in cli("swap", portraits[0], clip, "-o", out, "--matte", "m.png")[1]
 
 
-def test_a_client_says_where_videos_work(portraits):
-    with afs.connect("localhost:1") as client, pytest.raises(InvalidInputError, match=r"use afs\.load"):
-        client.swap_video(portraits[0], "clip.mp4", "out.mp4")
+def test_a_video_takes_a_strength_and_no_option_of_photos(local, source, shot, tmp_path):
+    clip = write_clip(tmp_path / "clip.mp4", [shot((1, 0))])
+    local.swap_video(source, clip, tmp_path / "whole.mp4")
+    local.swap_video(source, clip, tmp_path / "half.mp4", strength=0.5)
+    [whole], [half] = (changes(clip, tmp_path / f"{name}.mp4", LEFT) for name in ("whole", "half"))
+    assert half / whole == pytest.approx(0.5, abs=0.1)
+    with pytest.raises(InvalidInputError, match="aligned is for photos"):
+        local.swap_video(source, clip, tmp_path / "out.mp4", aligned=True)

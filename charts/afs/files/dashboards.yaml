@@ -8,6 +8,14 @@ serving:
     unit: short
     legend: faces
     expr: sum(rate(ray_afs_faces_total{RELEASE}[2m]))
+  - title: Video frames a second
+    unit: short
+    legend: frames
+    expr: sum(rate(ray_afs_video_frames_total{RELEASE}[2m]))
+  - title: Videos in flight
+    unit: short
+    legend: videos
+    expr: sum(ray_afs_videos{RELEASE})
   - title: Time of a call, 95th percentile
     unit: s
     legend: "{{method}}"

@@ -1,6 +1,7 @@
 """The engine over gRPC, blocking or for asyncio. Needs neither torch nor Ray."""
 
 import asyncio
+import math
 import os
 import time
 from abc import abstractmethod
@@ -8,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 from urllib.parse import urlsplit
 
 import grpc
@@ -25,15 +26,21 @@ from afs.api.status import from_failure
 from afs.api.tokens import local_token
 from afs.errors import OverloadedError, UnavailableError
 from afs.sdk.engine import AsyncEngine, Engine
-from afs.sdk.transport import Responses, Transport
+from afs.sdk.transport import Progress, Responses, Transport, VideoConfig
+from afs.sdk.video import stream
 from afs.settings import Secrets, read_settings
+from afs.v1 import face_swap_pb2 as pb
 from afs.v1.face_swap_pb2_grpc import FaceSwapServiceStub
 from afs_models import limits
 from afs_models.errors import InvalidInputError
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 FIRST_PAUSE = 0.25  # seconds; it doubles
-CHANNEL_OPTIONS = [("grpc.max_receive_message_length", 2**31 - 1), ("grpc.max_reconnect_backoff_ms", 2000)]
+CHANNEL_OPTIONS = [
+    ("grpc.max_receive_message_length", 2**31 - 1),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    ("grpc.keepalive_time_ms", 360_000),  # servers allow a ping every five minutes
+]
 T = TypeVar("T")
 
 
@@ -71,14 +78,7 @@ class Connection(Transport):
         """Every call is safe to repeat. A repeated stream skips what was already delivered."""
         limits.at_most(request.ByteSize(), limits.REQUEST_BYTES, "bytes in one request")
         deadline, delivered = time.monotonic() + self.timeout, 0
-        retrying = AsyncRetrying(
-            sleep=self.sleep,
-            retry=retry_if_exception_type((UnavailableError, OverloadedError)),
-            wait=wait_exponential(FIRST_PAUSE) + wait_random(0, FIRST_PAUSE / 2),
-            stop=stop_after_attempt(self.retries + 1) | stop_before_delay(self.timeout),
-            reraise=True,
-        )
-        async for attempt in retrying:
+        async for attempt in self._attempts(self.timeout):
             with attempt:
                 received, remaining = 0, deadline - time.monotonic()
                 async with aclosing(self.exchange(method, request, timeout=remaining)) as responses:
@@ -86,6 +86,24 @@ class Connection(Transport):
                         if (received := received + 1) > delivered:
                             delivered = received
                             yield response
+
+    async def convert(
+        self, config: VideoConfig, video: Path, output: BinaryIO, progress: Progress
+    ) -> pb.VideoReport:
+        """With no deadline, as a video takes as long as it is. Keepalive notices a server that is gone."""
+        async for attempt in self._attempts(math.inf):
+            with attempt:
+                report = await stream(self.exchange, config, video, output, progress)
+        return report
+
+    def _attempts(self, seconds: float) -> AsyncRetrying:
+        return AsyncRetrying(
+            sleep=self.sleep,
+            retry=retry_if_exception_type((UnavailableError, OverloadedError)),
+            wait=wait_exponential(FIRST_PAUSE) + wait_random(0, FIRST_PAUSE / 2),
+            stop=stop_after_attempt(self.retries + 1) | stop_before_delay(seconds),
+            reraise=True,
+        )
 
     async def exchange(
         self,

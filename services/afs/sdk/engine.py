@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from itertools import starmap
-from typing import Any, Self, TypedDict, Unpack
+from typing import Self, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -19,11 +19,12 @@ from afs.api.options import to_message
 from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
-from afs.sdk.transport import Transport, blocking, blocking_stream, finish
+from afs.sdk.transport import Progress, Transport, blocking, blocking_stream, finish
+from afs.sdk.video import FileName, VideoOptions, VideoResult, convert, swap_messages
 from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
 from afs_models.arithmetic import Move, NamedDirection, NamedMove
-from afs_models.errors import AfsError, InvalidInputError
+from afs_models.errors import AfsError
 from afs_models.latent import Latent
 from afs_models.media.credentials import Credentials
 from afs_models.media.encode import Format
@@ -236,11 +237,47 @@ class AsyncEngine:
             raise AfsError("the server is too old to take a mode, keep, boxes or threshold; upgrade it")
         return self._result(response.result)
 
-    async def swap_video(self, *args: Any, **keywords: Any) -> Any:
-        raise InvalidInputError("a server takes no videos; use afs.load() for them")
+    async def swap_video(
+        self,
+        source: FaceLike | list[tuple[FaceLike, Choice]],
+        video: FileName,
+        output: FileName,
+        face: Choice = None,
+        *,
+        progress: Progress = lambda share: None,
+        **options: Unpack[VideoOptions],
+    ) -> VideoResult:
+        """`face` is a rank by time on screen, a photo of the person, or "all"; by default the most seen.
 
-    async def anonymize_video(self, *args: Any, **keywords: Any) -> Any:
-        return await self.swap_video()
+        For several people, `source` is a list of `(source, face)` pairs.
+        """
+        config = pb.SwapVideoConfig(
+            swaps=await self.transport.run(partial(swap_messages, source, face)),
+            options=to_message(**options),
+        )
+        return VideoResult.of(await convert(self.transport, config, video, output, progress))
+
+    async def anonymize_video(
+        self,
+        video: FileName,
+        output: FileName,
+        *,
+        cast: Cast | None = None,
+        mode: Mode = "swap",
+        keep: FaceLike | Iterable[FaceLike] = (),
+        boxes: Iterable[Sequence[int]] = (),
+        threshold: float | None = None,
+        progress: Progress = lambda share: None,
+    ) -> VideoResult:
+        """As `anonymize`. Each person keeps one new identity throughout."""
+        policy = await self.transport.run(partial(policy_message, mode, keep, boxes, threshold))
+        config = pb.AnonymizeVideoConfig(**{field.name: value for field, value in policy.ListFields()})
+        cast = cast or Cast()
+        async with cast.held(self.transport):
+            config.aliases.extend(cast.aliases)
+            report = await convert(self.transport, config, video, output, progress)
+            cast.aliases += report.new_aliases
+        return VideoResult.of(report)
 
     async def create_face(
         self,

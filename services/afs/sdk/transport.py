@@ -4,13 +4,17 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from pathlib import Path
+from typing import Any, BinaryIO, Concatenate, ParamSpec, TypeVar
 
+from afs.v1 import face_swap_pb2 as pb
 from afs_models.media.encode import Format
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Responses = AsyncGenerator[Any, None]
+VideoConfig = pb.SwapVideoConfig | pb.AnonymizeVideoConfig
+Progress = Callable[[float], object]  # is told the share that is done
 
 
 class Transport(ABC):
@@ -23,6 +27,12 @@ class Transport(ABC):
 
     @abstractmethod
     def stream(self, method: str, request: Any) -> Responses: ...
+
+    @abstractmethod
+    async def convert(
+        self, config: VideoConfig, video: Path, output: BinaryIO, progress: Progress
+    ) -> pb.VideoReport:
+        """Swap or anonymise a video, into an empty file."""
 
     async def run(self, work: Callable[[], T], /) -> T:
         """For work that would hold up an event loop, such as reading or encoding a photo."""

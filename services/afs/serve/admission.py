@@ -1,4 +1,4 @@
-"""What one gateway may have in flight: calls, bytes and pixels. Together they bound its memory."""
+"""What one gateway may have in flight: calls, bytes, pixels and videos. Together they bound its memory."""
 
 import asyncio
 from collections import deque
@@ -60,6 +60,7 @@ class Admission:
         self.calls = Budget(limits.max_requests, "calls")
         self.bytes = Budget(limits.max_megabytes * 2**20, "large requests")
         self.pixels = Budget(limits.max_megapixels * 10**6, "large photos")
+        self.videos = Budget(limits.max_videos, "videos")
         self._uploads: list[object] = []
         self._ceiling = memory.resident_bytes() + 2 * self.bytes.total  # a request, and its photos' copies
         self._closed = False

@@ -20,6 +20,8 @@ from afs.errors import DeadlineError
 from afs.serve import requests
 from afs.serve.admission import Admission
 from afs.serve.observe import GatewayMetrics, failure, name_request
+from afs.serve.turns import call_began
+from afs.serve.videos import Videos
 from afs_models.errors import InvalidInputError
 
 TRANSFER_SECONDS = 300  # for one message, either way: the client's default timeout for a whole call
@@ -32,6 +34,7 @@ class Calls:
     admission: Admission
     metrics: GatewayMetrics
     service_for: Callable[[str], Any]  # a tenant's `Service`
+    videos: Videos
 
     def handler(self, api: ServiceDescriptor) -> grpc.GenericRpcHandler:
         """Each method is served as a stream both ways, which on the wire it is.
@@ -47,12 +50,13 @@ class Calls:
     async def _answer(self, method: MethodDescriptor, _: object, context: Context) -> None:
         metadata = dict(context.invocation_metadata() or ())
         name_request(request_id := str(metadata.get("request_id") or uuid.uuid4()))
+        call_began.set(time.monotonic())
         trailers: list[Any] = [("request_id", request_id)]
         start, error, cancelled = time.perf_counter(), None, True
         try:
             tenant = self.tenants.identify(str(metadata.get("authorization", "")))
             with self.admission.call():
-                await self._run(method, getattr(self.service_for(tenant), method.name), context)
+                await self._run(method, self._method_of(tenant, method), context)
             cancelled = False
         except Exception as caught:
             error, cancelled = failure(caught), False
@@ -66,6 +70,12 @@ class Calls:
         finally:
             self.metrics.ended(method.name, time.perf_counter() - start, error, cancelled)
         context.set_trailing_metadata(tuple(trailers))
+
+    def _method_of(self, tenant: str, method: MethodDescriptor) -> Callable[[Any], Any]:
+        service = self.service_for(tenant)
+        if method.client_streaming:  # as only a video comes in parts
+            return partial(self.videos.answer, service, GetMessageClass(method.output_type))
+        return getattr(service, method.name)
 
     async def _run(self, method: MethodDescriptor, answer: Callable[[Any], Any], context: Context) -> None:
         async with aclosing(self._requests(GetMessageClass(method.input_type), context)) as messages:

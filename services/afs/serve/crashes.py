@@ -27,7 +27,6 @@ class CrashGuard:
     ) -> None:
         self.stage, self._run, self.replicas = stage, run, replicas
         self._turn = asyncio.Lock()  # second attempts go one at a time, so that a death has one suspect
-        self._suspects, self._recovering = 0, False
         self._quarantine: dict[bytes, float] = {}  # a job's digest -> when it may run again
 
     def most_at_once(self) -> int:
@@ -37,19 +36,13 @@ class CrashGuard:
 
     async def run(self, job: Any) -> Any:
         await self._refuse_quarantined(job)
-        # Suspects go first. Under load, each would otherwise wait out a whole queue after the last.
-        await _until(lambda: not self._suspects or self._recovering, REPLACEMENT_SECONDS)
         before = self.replicas()
         with suppress(*DIED):
             return await self._run(job)
         log("replica died", stage=self.stage)
         await self._replacement(before)
-        self._suspects += 1
-        try:
-            async with self._turn:
-                return await self._second_attempt(job)
-        finally:
-            self._suspects -= 1
+        async with self._turn:
+            return await self._second_attempt(job)
 
     async def _second_attempt(self, job: Any) -> Any:
         await self._refuse_quarantined(job)
@@ -58,11 +51,7 @@ class CrashGuard:
             return await self._run(job)
         log("job quarantined", stage=self.stage)
         self._quarantine[await asyncio.to_thread(_digest, job)] = time.monotonic() + QUARANTINE_SECONDS
-        self._recovering = True
-        try:
-            await self._replacement(before)  # before the next suspect has its turn
-        finally:
-            self._recovering = False
+        await self._replacement(before)  # before the next suspect has its turn
         raise self._refusal()
 
     async def _replacement(self, before: Set[object]) -> None:

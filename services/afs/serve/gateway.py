@@ -17,6 +17,7 @@ from afs.serve.calls import Calls
 from afs.serve.observe import GatewayMetrics, failure, log
 from afs.serve.public import Health, Reflection
 from afs.serve.remote import STAGES, RemoteStages
+from afs.serve.videos import Videos
 from afs.settings import GRACE, Settings
 from afs.storage import open_store
 from afs.storage.faces import Faces
@@ -67,11 +68,12 @@ class Gateway:
         self.store_threads = ThreadPoolExecutor(16)  # its own, so that a store that hangs holds up no photo
         self.protected: Enrolled | AfsError = UnavailableError("the service is starting; try again shortly")
         self.metrics, self.balancer_delay = GatewayMetrics(), settings.gateway.balancer_delay
-        self.stages = RemoteStages(handles, self.metrics)
+        self.stages = RemoteStages(handles, settings, self.metrics.faces.inc)
         self.admission, self.health = Admission(settings.gateway), Health(tenants)
 
         self.server = _server(settings)
-        calls = Calls(tenants, self.admission, self.metrics, self._service_for)
+        videos = Videos(settings, handles, self.admission.videos, self.metrics)
+        calls = Calls(tenants, self.admission, self.metrics, self._service_for, videos)
         self.server.add_generic_rpc_handlers(
             [calls.handler(API), self.health.handler(), Reflection(tenants, API.full_name).handler()]
         )
@@ -134,5 +136,6 @@ class Gateway:
         protecting = not isinstance(self.protected, AfsError)
         self.health.set(protecting and self.stages.all_running())
         self.metrics.protection_up.set(int(protecting))  # Ray drops a gauge that is not set again
+        self.metrics.videos.set(self.admission.videos.used)
         for stage in STAGES:
             self.metrics.queued.set(self.stages.queued[stage], {"stage": stage})

@@ -18,18 +18,19 @@ from afs_models.errors import AfsError, ModelError
 SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60]
 
 
-def name_request(request_id: str) -> None:
+def name_request(name: str) -> None:
     """For the rest of this task, and for the stages that it calls."""
-    _set_request_context(request_id=request_id, _internal_request_id=uuid.uuid4().hex)
+    _set_request_context(request_id=name, _internal_request_id=uuid.uuid4().hex)
+
+
+def request_id() -> str:
+    return str(_get_serve_request_context().request_id)
 
 
 def log(event: str, **fields: object) -> None:
     """One line of JSON, with the id of the request in flight."""
-    now, request = (
-        datetime.now(UTC).isoformat(timespec="milliseconds"),
-        _get_serve_request_context().request_id,
-    )
-    print(json.dumps({"time": now, "event": event, "request_id": request, **fields}), flush=True)
+    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    print(json.dumps({"time": now, "event": event, "request_id": request_id(), **fields}), flush=True)
 
 
 def failure(error: Exception) -> AfsError:
@@ -58,6 +59,8 @@ class GatewayMetrics:
         )
         self.refusals = metrics.Counter("afs_refusals", "Calls that failed.", ("reason",))
         self.faces = metrics.Counter("afs_faces", "Faces drawn.")
+        self.frames = metrics.Counter("afs_video_frames", "Frames of video written.")
+        self.videos = metrics.Gauge("afs_videos", "Videos in flight.")
         self.queued = metrics.Gauge("afs_stage_queue", "Jobs sent to a stage and not yet done.", ("stage",))
         self.store_seconds = metrics.Histogram("afs_store_seconds", "Time that the store takes.", SECONDS)
         self.store_up = metrics.Gauge("afs_store_up", "Whether the store answered its last check.")

@@ -1,18 +1,29 @@
-"""The three stages as the gateway reaches them, over gRPC."""
+"""The three stages as the gateway and a video's worker reach them, over gRPC."""
 
 import asyncio
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from ray.serve.handle import DeploymentHandle
 
 from afs.serve.crashes import CrashGuard
-from afs.serve.observe import GatewayMetrics
+from afs.serve.turns import Turns
+from afs.settings import Settings, Stage
 from afs_models.errors import AfsError
 from afs_models.latent import Code
 from afs_models.stages.jobs import InversionJob, Inverted, StyleJob, Synthesised, SynthesisJob
+from afs_models.video.jobs import (
+    KeyRender,
+    PastedFace,
+    PastingJob,
+    RenderJob,
+    TrackedFace,
+    TrackingJob,
+    VideoJob,
+)
 
 STAGES = ("inversion", "style", "synthesis")
 
@@ -23,23 +34,18 @@ def _replicas(handle: Any) -> set[object]:
     return set(router.curr_replicas) if router else set()
 
 
-async def _send(handle: DeploymentHandle, job: Any) -> Any:
-    response = handle.run.remote(job)
-    try:
-        return await response
-    except asyncio.CancelledError:
-        response.cancel()  # or the job would still be run, for nobody
-        raise
-
-
 class RemoteStages:
-    def __init__(self, handles: dict[str, DeploymentHandle], metrics: GatewayMetrics) -> None:
+    def __init__(
+        self, handles: dict[str, DeploymentHandle], settings: Settings, drawn: Callable[[int], object]
+    ) -> None:
+        """`drawn` is told how many faces each picture has."""
         self.handles = {name: handle.options(_by_reference=False) for name, handle in handles.items()}
         self.guards = {
-            name: CrashGuard(name, partial(_send, handle), partial(_replicas, handle))
+            name: CrashGuard(name, partial(self._send, name), partial(_replicas, handle))
             for name, handle in self.handles.items()
         }
-        self.metrics, self.queued = metrics, Counter[str]()
+        self.turns = {name: Turns(partial(self._places, name)) for name in handles}
+        self.settings, self.drawn, self.queued = settings, drawn, Counter[str]()
 
     async def warm(self) -> None:
         for handle in self.handles.values():
@@ -60,7 +66,7 @@ class RemoteStages:
             "synthesis", jobs, self.guards["synthesis"].most_at_once()
         )
         if faces := sum(len(result.faces) for result in results if result.picture):
-            self.metrics.faces.inc(faces)
+            self.drawn(faces)
         return results
 
     async def _all(self, stage: str, jobs: Sequence[Any], at_once: int) -> list[Any]:
@@ -80,3 +86,44 @@ class RemoteStages:
             return await self.guards[stage].run(job)
         finally:
             self.queued[stage] -= 1
+
+    async def _send(self, stage: str, job: Any) -> Any:
+        async with self.turns[stage].take():
+            handle = self.handles[stage]
+            response = (handle.video if isinstance(job, VideoJob) else handle.run).remote(job)
+            try:
+                return await response
+            except asyncio.CancelledError:
+                response.cancel()  # or the job would still be run, for nobody
+                raise
+
+    def _places(self, stage: str) -> int:
+        """What its replicas hold, and at least enough for the autoscaler to see that more are needed."""
+        own: Stage = getattr(self.settings, stage)
+        return self._count(stage) * 2 * max(own.batch_size, math.ceil(own.target_requests))
+
+    def _count(self, stage: str) -> int:
+        return max(len(_replicas(self.handles[stage])), 1)
+
+
+class RemoteVideoStages(RemoteStages):
+    """For one video."""
+
+    def __init__(self, handles: dict[str, DeploymentHandle], settings: Settings) -> None:
+        super().__init__(handles, settings, lambda faces: None)
+
+    async def track(self, job: TrackingJob) -> list[list[TrackedFace]]:
+        return (await self._all("inversion", [job], 1))[0]
+
+    async def render(self, job: RenderJob) -> KeyRender:
+        return (await self._all("synthesis", [job], 1))[0]
+
+    async def paste(self, job: PastingJob) -> list[PastedFace]:
+        return (await self._all("synthesis", [job], 1))[0]
+
+    def replicas(self) -> int:
+        return self._count("synthesis")
+
+    def _places(self, stage: str) -> int:
+        """Enough to keep each replica busy and by default to bring another, with places left for photos."""
+        return super()._places(stage) if stage == "style" else 2 * self._count(stage) + 1

@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
+import ray
 from ray import serve
 from ray._private.utils import get_num_cpus
 from ray.serve import metrics
@@ -21,6 +22,7 @@ from afs_models.errors import AfsError
 from afs_models.media.credentials import Credentials
 from afs_models.media.photo import pixel_count
 from afs_models.media.source import PhotoFile
+from afs_models.video.jobs import Steps, TrackingJob, VideoJob, advance
 
 BATCH_PIXELS = 100_000_000  # eight photos from a phone, and less than the largest that one job may bring
 
@@ -88,12 +90,19 @@ def _load(name: str, settings: Settings, own: Stage) -> Any:
     return stage
 
 
+def _video_steps(stage: Any, job: VideoJob) -> Steps[object]:
+    from afs_models.video.pasting import Pasting
+    from afs_models.video.tracking import Tracking
+
+    return Tracking(stage)(job) if isinstance(job, TrackingJob) else Pasting(stage)(job)
+
+
 class StageReplica:
     def __init__(self, name: str, settings: Settings) -> None:
         own: Stage = getattr(settings, name)
         self.worker = ThreadPoolExecutor(1)  # leaves the event loop free to queue and to cancel
         self.stage = self.worker.submit(_load, name, settings, own).result()
-        self.releaser = Releaser()
+        self.releaser, self.video_turn = Releaser(), asyncio.Lock()
         self.run.set_max_batch_size(own.batch_size)  # type: ignore[attr-defined]
         self.run.set_batch_wait_timeout_s(own.batch_wait)  # type: ignore[attr-defined]
         self.seconds = metrics.Histogram("afs_stage_seconds", "Time that a batch takes.", SECONDS)
@@ -101,6 +110,7 @@ class StageReplica:
         # Ray estimates a histogram's sum from its buckets, so exact totals need counters.
         self.jobs = metrics.Counter("afs_stage_jobs", "Jobs done.")
         self.busy = metrics.Counter("afs_stage_busy_seconds", "Time spent on batches.")
+        self.video_seconds = metrics.Counter("afs_stage_video_seconds", "Time spent on videos' jobs.")
 
     @serve.batch
     async def run(self, jobs: list[Any]) -> list[Any | AfsError]:
@@ -119,6 +129,22 @@ class StageReplica:
         for group in groups(jobs):
             results += each_or_error(self.stage, [_undecoded(job) for job in group])
         return results, any(map(_is_large, jobs))
+
+    async def video(self, job: VideoJob) -> object:
+        """Frame by frame and one job at a time, so that a batch of photos waits for one frame at most."""
+        async with self.video_turn:
+            start, steps = time.perf_counter(), _video_steps(self.stage, job)
+            try:
+                while not (done := await asyncio.wrap_future(self.worker.submit(advance, steps))):
+                    pass
+                return done.value
+            except Exception as error:
+                return failure(error)
+            finally:
+                self.video_seconds.inc(time.perf_counter() - start)
+
+    async def node(self) -> str:
+        return str(ray.get_runtime_context().get_node_id())
 
     async def warm(self) -> bool:
         """A replica answers only once its models are loaded and have run."""

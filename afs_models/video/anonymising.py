@@ -1,0 +1,81 @@
+"""What becomes of each frame when anonymising: a face is hidden unless it is kept, or surely replaced."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from afs_models.faces.detection import Detection
+from afs_models.faces.matching import matches
+from afs_models.media.video_frame import ShownFrame
+from afs_models.operations.anonymize import DISGUISED, LEAST_REPLACED, SMALLEST_FACE, Policy
+from afs_models.operations.outcomes import fault
+from afs_models.safeguards.hiding import Shape, hide
+from afs_models.safeguards.protection import Enrolled
+from afs_models.video.drafts import Draft
+from afs_models.video.jobs import PastedFace
+from afs_models.video.people import Track
+from afs_models.video.placing import Placing
+from afs_models.video.survey import THOROUGH_SEARCH_INTERVAL
+from afs_models.video.timeline import Appearance
+
+# Seconds before and after a track, as a face may wait so long to be found.
+HIDDEN_BEYOND = THOROUGH_SEARCH_INTERVAL
+
+
+@dataclass(frozen=True, repr=False)
+class Anonymising:
+    placing: Placing
+    policy: Policy
+    kept: Collection[Track]
+    protected: Enrolled
+
+    def __call__(self, drafts: Iterable[Draft]) -> Iterator[tuple[ShownFrame, bool]]:
+        """Each finished frame, and whether a face in it is hidden."""
+        return map(self._finished, drafts)
+
+    def _finished(self, draft: Draft) -> tuple[ShownFrame, bool]:
+        frame, shown = draft.frame, []
+        for person, face in self.placing.faces(frame.number).items():
+            if self.placing.people.tracks[face.track] in self.kept and face.mesh is not None:
+                shown.append(face)
+            elif (pasted := draft.faces.get(person)) and self._is_disguised(pasted, face):
+                frame.add(pasted.change, pasted.corner)
+                shown.append(face)
+        tracks = {face.track for face in shown}
+        hidden = [f.detection for f in self.placing.timeline[frame.number].faces if f.track not in tracks]
+        hidden += self._just_before_or_after(frame.number)
+        if shapes := [*map(Shape.over_face, hidden), *map(Shape.over_box, self.policy.boxes)]:
+            self._hide(frame, shapes)
+        return frame, bool(hidden)
+
+    def _is_disguised(self, pasted: PastedFace, face: Appearance) -> bool:
+        assert pasted.scores, "every frame is scored when anonymising"
+        usual = self.placing.people.tracks[face.track].embedding
+        real = np.array([usual] if face.embedding is None else [usual, face.embedding])
+        seen = pasted.scores.latent.embedding
+        recognised = matches(seen, real, DISGUISED) or matches(seen, self.protected)
+        return not (recognised or face.detection.side < SMALLEST_FACE or fault(pasted.scores, LEAST_REPLACED))
+
+    def _just_before_or_after(self, number: int) -> list[Detection]:
+        """Where a track is about to start or has just ended, and no face is detected now."""
+        timeline = self.placing.timeline
+        known = [face.detection for face in timeline[number].faces]
+        count = len(known)
+        for step in (-1, 1):
+            for other in timeline.beyond(number, step, HIDDEN_BEYOND):
+                continuing = {face.track for face in timeline[other - step].faces}
+                for place in (f.detection for f in timeline[other].faces if f.track not in continuing):
+                    if all(abs(place.centre - face.centre) > place.side / 3 for face in known):
+                        known.append(place)
+        return known[count:]
+
+    def _hide(self, frame: ShownFrame, shapes: list[Shape]) -> None:
+        pixels = frame.pixels.copy()
+        matte = np.zeros(pixels.shape[:2], np.uint8)
+        for shape in shapes:
+            hide(pixels, matte, shape, self.policy.hiding)
+        x, y, width, height = cv2.boundingRect(matte)
+        region = np.s_[y : y + height, x : x + width]
+        frame.cover(pixels[region], matte[region] > 0, (x, y))
