@@ -11,7 +11,7 @@ serving:
   - title: Video frames a second
     unit: short
     legend: frames
-    expr: sum(rate(ray_afs_video_frames_total{RELEASE}[2m]))
+    expr: sum(rate(ray_afs_video_frames_total{RELEASE}[2m])) or vector(0)
   - title: Videos in flight
     unit: short
     legend: videos

@@ -44,7 +44,9 @@ async def _swap(service: Service, config: pb.SwapVideoConfig) -> Swap:
     limits.at_most(len(config.swaps), limits.TERMS, "sources")
     options = to_keywords(config.options)
     if others := options.keys() - OPTIONS:
-        raise InvalidInputError(f"the option {min(others)} is for photos; a video takes {', '.join(OPTIONS)}")
+        raise InvalidInputError(
+            f"the option {min(others)} is for photos, not videos, which take {', '.join(OPTIONS)}"
+        )
     return Swap([await _source(service, swap) for swap in config.swaps], Options(**options))
 
 

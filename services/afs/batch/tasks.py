@@ -2,10 +2,10 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from google.protobuf.message import Message
 from PIL import Image
@@ -15,16 +15,14 @@ from afs.api.options import to_message
 from afs.sdk.engine import Cast, Engine, OptionKeywords, policy_message
 from afs.sdk.inputs import Choice, Pick, message
 from afs.sdk.results import Result
+from afs.sdk.transport import Progress
+from afs.sdk.video import VideoResult
 from afs.v1 import face_swap_pb2 as pb
-from afs_models.errors import AfsError, InvalidInputError
+from afs_models.errors import AfsError
 from afs_models.latent import Latent
 from afs_models.media.encode import Format
 from afs_models.methods import Mode
 
-if TYPE_CHECKING:
-    from afs_models.video.operations import VideoResult
-
-Progress = Callable[[float], object]
 DEFAULTS: dict[str, object] = {
     **{"aligned": False, "composite": True, "matte": False, "method": "afs"},
     **{"identity_scale": 1, "style_scale": 1, "strength": 1},
@@ -48,7 +46,7 @@ class Task(ABC):
     @abstractmethod
     def video(
         self, engine: Engine, video: Path, output: Path, progress: Progress, cast: Cast
-    ) -> "VideoResult": ...
+    ) -> VideoResult: ...
 
     def check(self, engine: Engine) -> None:
         """Tries it on a blank photo, so that a bad option is refused once and not for every file."""
@@ -82,12 +80,11 @@ class Swap(Task):
     def photo(self, engine: Engine, data: bytes, format: Format, cast: Cast) -> Result:
         return engine.swap(self.source, data, face=self.face, **self.options | {"format": format})
 
-    def video(
-        self, engine: Engine, video: Path, output: Path, progress: Progress, cast: Cast
-    ) -> "VideoResult":
-        if for_photos := [name for name in self.changed_options() if name not in ("matte", "quality")]:
-            raise InvalidInputError(f"the option {for_photos[0]} is for photos, not videos")
-        return engine.swap_video(self.source, video, output, self.face, progress=progress)
+    def video(self, engine: Engine, video: Path, output: Path, progress: Progress, cast: Cast) -> VideoResult:
+        options = {
+            name: value for name, value in self.changed_options().items() if name not in ("matte", "quality")
+        }
+        return engine.swap_video(self.source, video, output, self.face, progress=progress, **options)
 
     def changed_options(self) -> dict[str, Any]:
         """Those at their defaults are no part of the task, so a later version with more still resumes it."""
@@ -119,10 +116,8 @@ class Anonymize(Task):
     def photo(self, engine: Engine, data: bytes, format: Format, cast: Cast) -> Result:
         return engine.anonymize(data, cast, **self._policy(), **self.options | {"format": format})
 
-    def video(
-        self, engine: Engine, video: Path, output: Path, progress: Progress, cast: Cast
-    ) -> "VideoResult":
-        return engine.anonymize_video(video, output, **self._policy(), progress=progress)
+    def video(self, engine: Engine, video: Path, output: Path, progress: Progress, cast: Cast) -> VideoResult:
+        return engine.anonymize_video(video, output, cast=cast, **self._policy(), progress=progress)
 
     def _policy(self) -> dict[str, Any]:
         return {"mode": self.mode, "keep": self.keep, "boxes": self.boxes, "threshold": self.threshold}

@@ -1,5 +1,6 @@
 """The command for someone who must publish photos or videos: it replaces or hides their faces."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -68,16 +69,15 @@ def anonymize(
     for path in reports:
         check_report_name(path)
     o.check_outputs([output := Path(into), *reports], [photo, *keep], overwrite)
-    if videos.is_video(output):
+    if videos.is_video(output, photo):
         return videos.run(
             lambda engine, progress: engine.anonymize_video(
                 photo, output, mode=mode, keep=keep, boxes=boxes, threshold=threshold, progress=progress
             ),
             output,
-            pack,
-            data,
+            partial(o.open_engine, server, pack, data),
             otherwise="hidden",
-            unsupported={"--server": server, "--report": reports, "--quality": quality},
+            unsupported={"--report": reports, "--quality": quality},
         )
     format, engine = format_of(output), o.open_engine(server, pack, data)
     result = engine.anonymize(

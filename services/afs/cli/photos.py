@@ -1,5 +1,6 @@
 """The command that swaps faces, in one photo or by the folder."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,7 @@ def swap(
     from afs.sdk import sheets
     from afs.sdk.engine import OptionKeywords
     from afs.sdk.inputs import Pick, message, read_landmarks
+    from afs.sdk.video import VideoOptions
     from afs_models.media.encode import format_of
 
     settings = OptionKeywords(
@@ -82,18 +84,21 @@ def swap(
         raise InvalidInputError("--report is for a folder")
 
     output, matte_file = Path(into), Path(matte) if matte else None
-    if videos.is_video(output):
+    if videos.is_video(output, target):
         o.check_outputs([output], [source, target, face, source_face], overwrite)
-        unsupported: dict[str, object] = {"--server": server, "--matte": matte, "--sheet": sheet}
+        unsupported: dict[str, object] = {"--matte": matte, "--sheet": sheet}
         unsupported |= {"--method": method != "afs", "--landmarks": landmarks, "--aligned": aligned}
-        unsupported |= {"--no-composite": not composite, "a scale": (identity_scale, style_scale) != (1, 1)}
-        unsupported |= {"--strength": strength is not None, "--mask": mask, "--keep-region": keep_region}
+        unsupported |= {"--no-composite": not composite, "--mask": mask, "--keep-region": keep_region}
         unsupported |= {"--layer": layer, "--quality": quality}
+        options = VideoOptions(
+            identity_scale=identity_scale, style_scale=style_scale, strength=settings.get("strength", 1)
+        )
         return videos.run(
-            lambda engine, progress: engine.swap_video(who, target, output, which, progress=progress),
+            lambda engine, progress: engine.swap_video(
+                who, target, output, which, progress=progress, **options
+            ),
             output,
-            pack,
-            data,
+            partial(o.open_engine, server, pack, data),
             otherwise="left as it was",
             unsupported=unsupported,
         )

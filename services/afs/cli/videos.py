@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from afs.cli.options import open_engine
 from afs_models.errors import InvalidInputError
 from afs_models.methods import VIDEO_SUFFIXES
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from afs.sdk.video import VideoResult
 
 
-def is_video(output: Path, target: str | Path = "") -> bool:
+def is_video(output: Path, target: str) -> bool:
     """A .png or .webp output is one only if the target is an animation."""
     from PIL import Image
 
@@ -32,9 +31,7 @@ def is_video(output: Path, target: str | Path = "") -> bool:
 def run(
     work: Callable[["Engine", "Progress"], "VideoResult"],
     output: Path,
-    pack: str | None,
-    data: Path | None,
-    server: str | None = None,
+    open_engine: Callable[[], "Engine"],
     *,
     otherwise: str,
     unsupported: dict[str, object],
@@ -45,7 +42,7 @@ def run(
     if given := [option for option, value in unsupported.items() if value]:
         raise InvalidInputError(f"{given[0]} is for photos, not videos; leave it out")
     with (
-        open_engine(server, pack, data) as engine,
+        open_engine() as engine,
         tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=None) as bar,
     ):
         result = work(engine, lambda share: bar.update(share - bar.n))
