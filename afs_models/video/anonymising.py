@@ -1,7 +1,7 @@
 """What becomes of each frame when anonymising: a face is hidden unless it is kept, or surely replaced."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from afs_models.video.drafts import Draft
 from afs_models.video.jobs import PastedFace
 from afs_models.video.people import Track
 from afs_models.video.placing import Placing
+from afs_models.video.steadying import Steadier
 from afs_models.video.survey import THOROUGH_SEARCH_INTERVAL
 from afs_models.video.timeline import Appearance
 
@@ -30,19 +31,22 @@ class Anonymising:
     policy: Policy
     kept: Collection[Track]
     protected: Enrolled
+    _steadier: Steadier = field(default_factory=Steadier)
 
     def __call__(self, drafts: Iterable[Draft]) -> Iterator[tuple[ShownFrame, bool]]:
         """Each finished frame, and whether a face in it is hidden."""
         return map(self._finished, drafts)
 
     def _finished(self, draft: Draft) -> tuple[ShownFrame, bool]:
-        frame, shown = draft.frame, []
+        frame, shown, changes = draft.frame, [], []
         for person, face in self.placing.faces(frame.number).items():
             if self.placing.people.tracks[face.track] in self.kept and face.mesh is not None:
                 shown.append(face)
             elif (pasted := draft.faces.get(person)) and self._is_disguised(pasted, face):
-                frame.add(pasted.change, pasted.corner)
+                changes.append((self._steadier.steadied(frame, person, pasted), pasted.corner))
                 shown.append(face)
+        for change, corner in changes:
+            frame.add(change, corner)
         tracks = {face.track for face in shown}
         hidden = [f.detection for f in self.placing.timeline[frame.number].faces if f.track not in tracks]
         hidden += self._just_before_or_after(frame.number)

@@ -4,13 +4,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from afs_models.arithmetic import Form
-from afs_models.geometry.landmarks import ffhq_square
-from afs_models.geometry.square import CORNERS, Pixels, Points, box
+from afs_models.geometry.landmarks import ffhq_square, mesh_square
+from afs_models.geometry.square import CORNERS, Pixels, Points, Square, box
 from afs_models.latent import Code
 from afs_models.media.video_frame import ShownFrame
 from afs_models.video.background import Submit, ahead
@@ -23,9 +23,16 @@ MOST_STRETCHES = 16  # in flight, which bounds memory however many replicas ther
 
 
 @dataclass(frozen=True, repr=False)
+class DraftFace(PastedFace):
+    """Its corner is in the frame."""
+
+    square: Square  # around the face
+
+
+@dataclass(frozen=True, repr=False)
 class Draft:
     frame: ShownFrame  # as yet unchanged
-    faces: dict[Person, PastedFace] = field(default_factory=dict)  # whose corners are in the frame
+    faces: dict[Person, DraftFace] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,4 +108,5 @@ class Drafting:
         job = PastingJob([await patch.to_paste() for patch in patches], self.anonymising)
         for patch, face in zip(patches, await self.stages.paste(job), strict=True):
             (left, top), (x, y) = patch.corner, face.corner
-            patch.draft.faces[person] = replace(face, corner=(left + x, top + y))
+            square = mesh_square(patch.placed.mesh)
+            patch.draft.faces[person] = DraftFace(face.change, (left + x, top + y), face.scores, square)

@@ -16,7 +16,7 @@ from afs_models.video.timeline import CACHED_FRAMES, Appearance, Timeline
 LONGEST_GAP = 0.15  # between two good frames, across which a mesh is interpolated
 MESH_SPREAD = 0.05  # the deviation of the Gaussian that smooths a mesh
 KEY_REACH = 0.6  # within which the next key is looked for; they are at most 0.45 apart
-JITTER = 0.01  # of a face's side. A point that moves further, as a lid in a blink, is not smoothed
+JITTER = 0.02  # of a face's side. A point that moves further, as a lid in a blink, is not smoothed
 
 
 @dataclass(frozen=True, repr=False)

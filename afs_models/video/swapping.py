@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from afs_models.safeguards.protection import Enrolled, refuse_protected
 from afs_models.video.drafts import Draft
 from afs_models.video.people import Person
 from afs_models.video.placing import Placing
+from afs_models.video.steadying import Steadier
 
 FADE = 0.15  # seconds
 MOST_WAITING = 40  # frames, which is a fade at 240 a second, and a bound where a file gives them all one time
@@ -23,6 +24,7 @@ class Swapping:
     swapped: Collection[Person]
     strength: float
     protected: Enrolled
+    _steadier: Steadier = field(default_factory=Steadier)
 
     def __call__(self, drafts: Iterable[Draft]) -> Iterator[tuple[ShownFrame, bool]]:
         """Each finished frame, and whether a face in it was left as it was."""
@@ -50,10 +52,13 @@ class Swapping:
     def _finished(self, draft: Draft, missed: dict[int, set[Person]]) -> tuple[ShownFrame, bool]:
         frame, timeline = draft.frame, self.placing.timeline
         near = [n for step in (-1, 1) for n in timeline.beyond(frame.number, step, FADE)]
+        changes = {
+            person: self._steadier.steadied(frame, person, face) for person, face in draft.faces.items()
+        }
         for person, face in draft.faces.items():
             misses = [timeline[n].time for n in (frame.number, *near) if person in missed.get(n, ())]
             opacity = self.strength * min((abs(time - frame.time) / FADE for time in misses), default=1)
-            frame.add(np.float32(opacity) * face.change, face.corner)
+            frame.add(np.float32(opacity) * changes[person], face.corner)
         for number in [n for n in missed if n < min(near, default=frame.number) and n < frame.number]:
             del missed[number]
         return frame, frame.number in missed
