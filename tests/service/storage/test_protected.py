@@ -1,10 +1,12 @@
 import io
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from afs.errors import RecordError
+from afs.errors import RecordError, StoreUnavailableError
+from afs.storage import protected
 from afs.storage.folder import FolderStore
 from afs.storage.protected import ProtectedPeople
 
@@ -77,3 +79,55 @@ def test_what_another_version_could_read_fails_closed_and_is_kept(store, fields)
         with pytest.raises(RecordError, match=r"protected/p0\.json"):
             call()
     assert store.get("protected/p0.json") == record(**fields)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Moves only by sleeping. One record makes a long list."""
+    slept = []
+    monkeypatch.setattr(protected, "LONG_LIST", 1)
+    monkeypatch.setattr(protected, "time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
+    return protected.time
+
+
+def settled_reader(store):
+    by_hand(store, "protected/old.json", record())  # with no stamp, as 0.1.0 left it
+    reader = ProtectedPeople(store)
+    assert len(reader.for_call()) == len(reader.for_call()) == 1
+    return reader
+
+
+def test_a_bucket_is_not_listed_for_each_call_yet_an_enrolment_shows_at_once(store, clock, monkeypatch):
+    reader, writer, listed = settled_reader(store), ProtectedPeople(store), []
+    monkeypatch.setattr(store, "versions", lambda *at, real=store.versions: listed.append(at) or real(*at))
+    assert len(reader.for_call()) == 1 and len(listed) == isinstance(store, FolderStore)
+    writer.add("new", [ONES])
+    assert len(reader.for_call()) == 2
+    writer.remove("old")
+    assert len(reader.for_call()) == 1 and clock.monotonic() == 0
+
+
+def test_damage_to_a_long_list_soon_fails_closed_for_every_call(store, clock):
+    reader = settled_reader(store)
+    by_hand(store, "protected/new.json", b"{")
+    clock.sleep(0 if isinstance(store, FolderStore) else protected.RELIST_SECONDS)
+    for _ in range(2):
+        with pytest.raises(RecordError, match=r"protected/new\.json"):
+            reader.for_call()
+
+
+@pytest.mark.parametrize("denied", [["get"], ["put"], ["get", "put"]], ids=str)
+def test_an_enrolment_shows_at_once_to_keys_that_may_not_use_the_stamp(store, clock, monkeypatch, denied):
+    def without_stamp(method):
+        def call(key, *data):
+            if key == protected.STAMP:
+                raise StoreUnavailableError("AccessDenied")
+            return method(key, *data)
+
+        return call
+
+    for name in denied:
+        monkeypatch.setattr(store, name, without_stamp(getattr(store, name)))
+    reader = settled_reader(store)
+    ProtectedPeople(store).add("new", [ONES])
+    assert len(reader.for_call()) == 2
