@@ -16,7 +16,7 @@ RUN pip install --no-cache-dir --index-url "${TORCH_INDEX}" "torch>=2.13,<2.15" 
 # The libraries come before the source, so that a change to it makes only a small new layer.
 COPY pyproject.toml LICENSE /src/
 RUN mkdir -p /src/afs_models /src/services/afs && touch /src/README.md \
-    && pip install --no-cache-dir "/src[serve,train]" && pip uninstall -y afs
+    && pip install --no-cache-dir "/src[batch,serve,train]" && pip uninstall -y afs
 COPY README.md /src/
 COPY afs_models /src/afs_models
 COPY services/afs /src/services/afs
