@@ -22,7 +22,7 @@ class Morph:
     def at(self, share: float) -> tuple[Pixels, Points]:
         """The frame and its mesh."""
         first, second = (
-            cv2.remap(frame, self.motion * back, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
+            cv2.remap(frame, self.motion * back, None, cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP)
             for frame, back in zip(self.frames, (-share, 1 - share), strict=True)
         )
         frame = np.asarray(cv2.addWeighted(first, 1 - share, second, share, 0), np.uint8)

@@ -12,6 +12,8 @@ import pytest
 import afs
 from afs.errors import DeadlineError, NotFoundError, StoreUnavailableError, UnauthenticatedError
 from afs.serve.embedded import free_port
+from tests.support.clips import changes, write_clip
+from tests.support.pictures import scene
 from tests.support.processes import Minio, Prometheus, eventually
 from tests.support.service import (
     STAGES,
@@ -93,6 +95,27 @@ def test_stages_are_called_over_grpc(service, small):
     dialled = {c.raddr.port for c in gateway.net_connections() if c.raddr}
     for stage in STAGES:  # its other port, for actor calls, is on Ray's node address alone
         assert any(dialled & grpc_ports(replica) for replica in replicas(service, stage))
+
+
+def test_a_video_is_shared_among_replicas_with_no_join_and_its_frames_are_counted(
+    service, local, faces, small, tmp_path
+):
+    frames = [scene((240, 240), (faces[1], 200, n, 20)) for n in range(18)]
+    clip, here, there = (
+        write_clip(tmp_path / "clip.mp4", frames),
+        tmp_path / "here.mp4",
+        tmp_path / "there.mp4",
+    )
+    local.swap_video(small[0], clip, here)
+    service.client().swap_video(small[0], clip, there)
+    assert max(changes(here, there, (50, 80, 170, 190))) < 1.5
+    eventually(lambda: sum(service.prometheus.values("ray_afs_video_frames_total")) == 18, 60)
+    eventually(
+        lambda: (
+            len(service.prometheus.values('ray_afs_stage_video_seconds_total{deployment="synthesis"}')) >= 2
+        ),
+        60,
+    )
 
 
 def test_a_tenant_sees_only_its_own_faces(service, small):
