@@ -130,4 +130,4 @@ def _decoding() -> Iterator[None]:
             except av.FFmpegError as error:
                 raise BadVideoError(f"the video is damaged or cut short ({error.strerror})") from error
     except (BadImageError, IndexError) as error:  # the second is from a GIF that ends within a header
-        raise BadVideoError("the animation is damaged or cut short") from error
+        raise BadVideoError("the video is damaged or cut short") from error

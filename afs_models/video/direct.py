@@ -19,20 +19,26 @@ from afs_models.video.tracking import Tracking
 
 
 class DirectVideoStages(DirectStages):
+    """For one video, whose jobs it runs in their order."""
+
+    def __init__(self, shared: DirectStages) -> None:
+        self.inversion, self.styles, self.synthesis = shared.inversion, shared.styles, shared.synthesis
+        self._turn = asyncio.Lock()
+
     async def track(self, job: TrackingJob) -> list[list[TrackedFace]]:
-        return await _result(Tracking(self.inversion)(job))
+        return await self._result(Tracking(self.inversion)(job))
 
     async def render(self, job: RenderJob) -> KeyRender:
-        return Pasting(self.synthesis).render(job)
+        return await self._result(Pasting(self.synthesis)(job))
 
     async def paste(self, job: PastingJob) -> list[PastedFace]:
-        return await _result(Pasting(self.synthesis).paste(job))
+        return await self._result(Pasting(self.synthesis)(job))
 
     def replicas(self) -> int:
         return 1
 
-
-async def _result(steps: Steps[Any]) -> Any:
-    while not (done := advance(steps)):
-        await asyncio.sleep(0)  # where it can be cancelled
-    return done.value
+    async def _result(self, steps: Steps[Any]) -> Any:
+        async with self._turn:
+            while not (done := advance(steps)):
+                await asyncio.sleep(0)  # where it can be cancelled
+        return done.value

@@ -25,10 +25,10 @@ class Pasting:
 
     def __call__(self, job: RenderJob | PastingJob) -> Steps[KeyRender | list[PastedFace]]:
         if isinstance(job, RenderJob):
-            return self.render(job)
-        return (yield from self.paste(job))
+            return self._render(job)
+        return (yield from self._paste(job))
 
-    def render(self, job: RenderJob) -> KeyRender:
+    def _render(self, job: RenderJob) -> KeyRender:
         request = RenderRequest(job.code)
         if self.synthesis.pack.blueprint.compositor == "mesh":  # the others choose their part by the photo
             square = ffhq_square(job.mesh)
@@ -37,7 +37,7 @@ class Pasting:
         [render] = self.synthesis.renderer("afs")([request])
         return KeyRender(render.frame, render.mesh, render.code)
 
-    def paste(self, job: PastingJob) -> Steps[list[PastedFace]]:
+    def _paste(self, job: PastingJob) -> Steps[list[PastedFace]]:
         morph, canvases = cache(Morph), []
         for face in job.faces:
             first = face.renders[0]

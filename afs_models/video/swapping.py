@@ -51,14 +51,14 @@ class Swapping:
 
     def _finished(self, draft: Draft, missed: dict[int, set[Person]]) -> tuple[ShownFrame, bool]:
         frame, timeline = draft.frame, self.placing.timeline
-        near = [n for step in (-1, 1) for n in timeline.beyond(frame.number, step, FADE)]
+        near = [frame.number, *(n for step in (-1, 1) for n in timeline.beyond(frame.number, step, FADE))]
         changes = {
             person: self._steadier.steadied(frame, person, face) for person, face in draft.faces.items()
         }
         for person, face in draft.faces.items():
-            misses = [timeline[n].time for n in (frame.number, *near) if person in missed.get(n, ())]
+            misses = [timeline[n].time for n in near if person in missed.get(n, ())]
             opacity = self.strength * min((abs(time - frame.time) / FADE for time in misses), default=1)
             frame.add(np.float32(opacity) * changes[person], face.corner)
-        for number in [n for n in missed if n < min(near, default=frame.number) and n < frame.number]:
+        for number in [n for n in missed if n < min(near)]:
             del missed[number]
         return frame, frame.number in missed

@@ -26,6 +26,7 @@ with extra("local"):
     from afs_models.operations.pipeline import Pipeline
     from afs_models.packs.pack import Pack
     from afs_models.safeguards.protection import ClearedCodes
+    from afs_models.stages.direct import DirectStages
     from afs_models.video.direct import DirectVideoStages
     from afs_models.video.operations import Conversion
 
@@ -33,7 +34,7 @@ with extra("local"):
 class InProcess(Transport):
     lossless = "tiff"  # uncompressed, as it goes nowhere
 
-    def __init__(self, service: Callable[[], Service], stages: DirectVideoStages) -> None:
+    def __init__(self, service: Callable[[], Service], stages: DirectStages) -> None:
         self.service, self.stages = service, stages
 
     async def call(self, method: str, request: Any) -> Any:
@@ -46,7 +47,9 @@ class InProcess(Transport):
         self, config: VideoConfig, video: Path, output: BinaryIO, progress: Progress
     ) -> pb.VideoReport:
         task = await task_of(self.service(), config)
-        conversion = Conversion(task, self.stages, self.stages.synthesis.credentials, progress)
+        conversion = Conversion(
+            task, DirectVideoStages(self.stages), self.stages.synthesis.credentials, progress
+        )
         with video.open("rb") as file:
             return report_message(conversion.run(file, output))
 
@@ -55,7 +58,7 @@ class LocalEngine(Engine):
     def __init__(self, settings: Settings) -> None:
         self.pack = Pack(pack_of(settings), settings.models, settings.device, settings.precision)
         credentials = Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
-        self.stages, self.store = DirectVideoStages(self.pack, credentials), open_store(settings)
+        self.stages, self.store = DirectStages(self.pack, credentials), open_store(settings)
         super().__init__(InProcess(self._service, self.stages), credentials)
         self.people, self.cleared = ProtectedPeople(self.store), ClearedCodes()
 
