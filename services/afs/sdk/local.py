@@ -63,7 +63,7 @@ class LocalEngine(Engine):
         self.people, self.cleared = ProtectedPeople(self.store), ClearedCodes()
 
     def _service(self) -> Service:
-        pipeline = Pipeline(self.stages, self.pack.manifest.space, self.people.enrolled(), self.cleared)
+        pipeline = Pipeline(self.stages, self.pack.manifest.space, self.people.for_call(), self.cleared)
         return Service(
             DEFAULT_TENANT,
             pipeline,
