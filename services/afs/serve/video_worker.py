@@ -4,6 +4,7 @@ It runs beside a replica of synthesis, which has the signing key and no key to t
 never opens a stranger's video, and one that crashes FFmpeg ends only its own call.
 """
 
+import logging
 import os
 from tempfile import TemporaryFile
 
@@ -25,6 +26,7 @@ class VideoWorker:
 
     def __init__(self, settings: Settings, handles: dict[str, DeploymentHandle], request_id: str) -> None:
         os.nice(NICENESS)
+        logging.getLogger("ray.serve").disabled = True  # outside a replica, its lines are not JSON
         self.settings, self.handles, self.request_id = settings, handles, request_id
         self.input, self.output = TemporaryFile(), TemporaryFile()  # noqa: SIM115
         self.share = 0.0
