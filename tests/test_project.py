@@ -9,8 +9,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pillow_heif
 import pytest
+from PIL import Image
 
+from tests.support.pictures import scene
 from tests.support.programs import ROOT, output, program
 
 
@@ -66,11 +69,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if examples(p, "(?:sh|python)")], ids=lambda page: page.name
 )
-def test_the_examples_run(page, server, portraits, cli, tmp_path, monkeypatch):
+def test_the_examples_run(page, server, faces, portraits, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "photos").mkdir()
     for name, photo in zip(("source", "target", "third", "photos/a"), portraits, strict=True):
         shutil.copy(photo, f"{name}.jpg")
+    scene((600, 320), (faces[1], 260, 25, 35), (faces[3], 220, 340, 50)).save("group.jpg")
+    faces[0].reduce(4).save("selfie.jpg")
+    Image.linear_gradient("L").resize(Image.open("target.jpg").size).save("mask.png")
+    pillow_heif.from_pillow(faces[1].reduce(4)).save("phone.heic", color_primaries=12)
     for block in examples(page, "sh"):
         script = block.replace("localhost:9000", server.address)
         if all(line.startswith("afs ") for line in script.splitlines()):  # spare each its start-up

@@ -46,7 +46,7 @@ class Patch:
         It fades out before the outlines `others`, which are in the photo's pixels.
         """
         if others:
-            clear = self._clear_of(others)
+            clear = self.clear_of(others)
             change, matte = change * clear[..., None], matte * clear
         pixels, covered = self.canvas.pixels[self.region], self.canvas.matte[self.region]
         size = pixels.shape[1::-1]
@@ -55,7 +55,7 @@ class Patch:
         cv2.copyTo(cv2.add(pixels, steps, dtype=cv2.CV_8U), levels, pixels)
         np.maximum(covered, levels, out=covered)
 
-    def _clear_of(self, outlines: Sequence[Points]) -> Matte:
+    def clear_of(self, outlines: Sequence[Points]) -> Matte:
         outside = 255 - filled([self.place(outline) for outline in outlines], self.pixels.shape)
         distance = cv2.distanceTransform(outside, cv2.DIST_L2, 5) - 2  # enlarging spreads a matte by a pixel
         return np.asarray(np.clip(distance / (NEIGHBOUR_FEATHER * max(distance.shape)), 0, 1), np.float32)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from afs_models.geometry.landmarks import EYE_CORNERS, MOUTH_CORNERS
+from afs_models.geometry.landmarks import EYE_CORNERS, INNER_LIPS, MOUTH_CORNERS
 from afs_models.geometry.square import Points
 
 LEFT_SIDE, RIGHT_SIDE, BROW_TOP, CHIN = 234, 454, 10, 152
+UPPER_LIP, LOWER_LIP = INNER_LIPS[1:10], INNER_LIPS[:10:-1]  # facing each other, point by point
 Pose = tuple[float, float, float]  # yaw, pitch and roll in degrees: to the viewer's right, up and clockwise
 
 
@@ -16,7 +17,20 @@ def pose_of(mesh: Points) -> Pose:
     return yaw, pitch, roll
 
 
-def mouth_width(mesh: Points) -> float:
-    """Over the span of the eyes. Both are taken in three dimensions, so a turn changes it little."""
-    mouth, eyes = (np.linalg.norm(mesh[right] - mesh[left]) for left, right in (MOUTH_CORNERS, EYE_CORNERS))
-    return float(mouth / eyes)
+def lip_gaps(mesh: Points) -> Points:
+    """In pixels, from one corner of the mouth to the other. Negative where the lips cross."""
+    down = mesh[CHIN] - mesh[BROW_TOP]
+    return (mesh[LOWER_LIP] - mesh[UPPER_LIP]) @ down / np.linalg.norm(down)
+
+
+def mouth_opening(mesh: Points) -> float:
+    return float(lip_gaps(mesh).mean() / _span(mesh, EYE_CORNERS))
+
+
+def smile_of(mesh: Points) -> float:
+    """The mouth's width and opening over the span of the eyes, in three dimensions so that a turn matters little."""
+    return _span(mesh, MOUTH_CORNERS) / _span(mesh, EYE_CORNERS) + mouth_opening(mesh)
+
+
+def _span(mesh: Points, ends: list[int]) -> float:
+    return float(np.linalg.norm(mesh[ends[1]] - mesh[ends[0]]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from afs_models.faces.fits import FittedFace
 
-# Ratios of two faces' sides. Saving again moves a side by about 1%, and a swap by up to 2%.
+# Ratios of two faces' sides. Saving again moves a side by under 1%, and a swap by up to 3%.
 PLAINLY_LARGER = 1.08  # than the next in size
 WIDEST_TIE = 1.25  # or in a crowd, small steps would tie the largest face with the smallest
 NEXT_ROW = 0.75  # in sides of a face, from one centre down to the next

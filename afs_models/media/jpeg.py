@@ -1,6 +1,7 @@
 """What is particular to JPEG: how a file was compressed, and whether one with no end marker is whole."""
 
 import io
+import re
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,6 +12,8 @@ TABLE_STEPS = 64
 END_MARKER = b"\xff\xd9"
 # Picture data after each of the eight restart markers, so that a decoder which wants more finds some.
 FILLER = b"".join(b"\x5a\x17" * 32 + bytes([0xFF, 0xD0 + n]) for n in range(8)) * 2
+# The header of a progressive scan that gives the last bit of one component's highest frequencies.
+LAST_SCAN = re.compile(rb"\xff\xda\0\x08\x01(.).[\x01-\x3f]\x3f[\x00\x10]", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,12 @@ class Compression:
 
 def with_end_marker(data: bytes) -> Image.Image | None:
     """The picture, if the marker is all that it lacks: then what comes before the marker changes nothing."""
+    data = data.removesuffix(END_MARKER[:1])
     plain, filled = (
         Image.open(io.BytesIO(data + tail + END_MARKER), formats=["JPEG"]) for tail in (b"", FILLER)
     )
+    if "progressive" in plain.info and len(set(LAST_SCAN.findall(data))) < len(plain.getbands()):
+        return None
     try:
         return plain if plain.tobytes() == filled.tobytes() else None
     except OSError:

@@ -14,13 +14,14 @@ from afs_models.media.source import PhotoSource
 from afs_models.operations.admission import Admission, Admitted, Input, PhotoInput
 from afs_models.operations.options import Options
 from afs_models.operations.outcomes import Finished, Outcome, fault
-from afs_models.packs.directions import offset_of
+from afs_models.packs.directions import checked_amounts, offset_of
 from afs_models.safeguards.protection import ClearedCodes, Enrolled
 from afs_models.stages.jobs import (
     DetectedFace,
     FaceToRender,
     InversionJob,
     InvertedFace,
+    PhotoEdit,
     Sample,
     Stages,
     SynthesisJob,
@@ -96,20 +97,24 @@ class Pipeline:
         components = [move for move in moves if isinstance(move, Move)]
         for move in components:
             arithmetic.bounded(move.sigmas, "a move")
-        named = [move for move in moves if isinstance(move, NamedMove)]
-        offset = offset_of(named, self.space)
+        amounts = checked_amounts([move for move in moves if isinstance(move, NamedMove)], self.space)
         [target] = await self.admission.admit([face], options.aligned)
-        pasted = bool(named and options.composite and target.photo)
+        pasted = bool(amounts and options.composite and target.photo)
+        # A photo's own head is turned, since the generator's turned face is a little less like the person.
+        turn = {angle: amounts.pop(angle, 0) for angle in ("yaw", "pitch") if pasted}
         latents = target.latents if pasted else [target.only]
         forms = [
             Form(_scaled([(1, w)], options), [(options.style_scale, w.code)], components) for w in latents
         ]
-        codes = [code + offset for code in await self.stages.style(forms)]
+        codes = [code + offset_of(amounts) for code in await self.stages.style(forms)]
         if not pasted:
             person = target.only.embedding
             return _as_sources(await self._frame(codes[0], person, options), {0: person})
         faces = [FaceToRender(code, own, own.person) for code, own in zip(codes, target.faces, strict=True)]
-        return await self._pasted(SynthesisJob(faces, options.output, target.photo, True, edits=True), target)
+        edit = PhotoEdit(
+            turn["yaw"], turn["pitch"], offset_of(turn), keep_mouth=not (components or amounts.get("smile"))
+        )
+        return await self._pasted(SynthesisJob(faces, options.output, target.photo, True, edit=edit), target)
 
     async def sample(self, sample: Sample, options: Options) -> Finished:
         options.need_afs("sample")

@@ -96,6 +96,16 @@ class FaceToRender:
 
 
 @dataclass(frozen=True, repr=False)
+class PhotoEdit:
+    """Each face's code is its target's own, moved. That change goes into the photo, and then the head is turned."""
+
+    yaw: float  # degrees
+    pitch: float
+    offset: Code  # that turn in W+, which the result's codes gain
+    keep_mouth: bool  # as open as it is. The generator closes a broad smile as it ages a face
+
+
+@dataclass(frozen=True, repr=False)
 class SynthesisJob:
     """Unless it composites, it has one face, and the picture is the renderer's whole frame."""
 
@@ -109,7 +119,7 @@ class SynthesisJob:
     hidden: Sequence[Shape] = ()
     hiding: Hiding = "blur"
     restraint: Restraint = field(default_factory=Restraint)
-    edits: bool = False  # each code is its target's own, moved, and only that change goes into the photo
+    edit: PhotoEdit | None = None
 
 
 @dataclass(frozen=True)

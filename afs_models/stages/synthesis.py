@@ -14,6 +14,7 @@ from afs_models.methods import Method
 from afs_models.packs.pack import Pack
 from afs_models.rendering.renderer import Render, Renderer, RenderRequest, Target
 from afs_models.safeguards.hiding import hide
+from afs_models.stages.editing import Editing, edit_requests
 from afs_models.stages.jobs import FaceToRender, Synthesised, SynthesisJob
 from afs_models.stages.scoring import Scoring
 from afs_models.stages.writing import written
@@ -25,6 +26,7 @@ class Synthesis:
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
         self.compositor = pack.compositor()
         self.scoring = Scoring(self.recogniser, self.fitter, pack.manifest.space)
+        self.editing = Editing(self.compositor, self.scoring)
         self._renderers: dict[Method, Renderer] = {}
 
     def renderer(self, method: Method) -> Renderer:
@@ -41,7 +43,8 @@ class Synthesis:
         results = []
         for job, own in zip(jobs, sites, strict=True):
             method = renders[job.method]
-            arrays = self._composited(job, own, method) if job.composite else self._framed(job, next(method))
+            paste = self.editing if job.edit else self._composited
+            arrays = paste(job, own, method) if job.composite else self._framed(job, next(method))
             results.append(written(arrays, job, self.credentials))
         return results
 
@@ -84,6 +87,9 @@ class Synthesis:
 
 def _requests(job: SynthesisJob, sites: Sequence[Site]) -> Iterator[RenderRequest]:
     for n, face in enumerate(job.faces):
+        if job.edit:
+            yield from edit_requests(face, sites[n])
+            continue
         request = RenderRequest(face.code, landmarks=job.landmarks)
         if job.photo and (target := face.target):
             request = replace(

@@ -15,7 +15,7 @@ from torch import Tensor
 from tqdm import tqdm
 from transformers import AutoTokenizer, SiglipModel
 
-from afs_models.faces.pose import mouth_width, pose_of
+from afs_models.faces.pose import pose_of, smile_of
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels, to_tensor
 from afs_models.latent import ROWS, WIDTH
@@ -33,8 +33,8 @@ FRAME_SIDE, FACES_PER_BATCH = 256, 8
 TRUNCATION = 0.85
 # The later rows hold colour and light, which no edit should move.
 MOVED_ROWS = {"age": 11, "smile": 9, "yaw": 7, "pitch": 7}
-# A broad smile is the mouth's width from the 16th percentile to the 84th.
-LABEL_PER_UNIT = {"smile": 0.16}
+# A broad smile is the step from the 16th percentile of `smile_of` to the 84th.
+LABEL_PER_UNIT = {"smile": 0.25}
 
 
 class Labeller:
@@ -71,7 +71,7 @@ def labelled_faces(pack: Pack, count: int) -> tuple[NDArray[np.float32], dict[st
             frames = list(to_pixels(preview(generator, batch, FRAME_SIDE)))
         meshes = [fitter.fit_aligned(frame)[0] for frame in frames]
         yaw, pitch, _ = np.transpose([pose_of(mesh) for mesh in meshes])
-        smile = np.array([mouth_width(mesh) for mesh in meshes])
+        smile = np.array([smile_of(mesh) for mesh in meshes])
         batches.append(labeller(frames) | {"smile": smile, "yaw": yaw, "pitch": pitch})
     labels = {label: np.concatenate([batch[label] for batch in batches]) for label in batches[0]}
     return codes[:, 0].cpu().numpy(), labels

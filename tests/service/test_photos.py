@@ -152,6 +152,14 @@ def test_what_covers_the_face_stays_in_front(engine, source, photo, colour):
     assert result.faces[0].likeness > 0.25
 
 
+def test_a_heic_is_turned_by_its_own_boxes_and_not_by_exif(local, source, photo):
+    turned = encoded(photo.transpose(T.ROTATE_90).reduce(2), "heif", exif=exif({ORIENTATION: 1}).tobytes())
+    data = turned.replace(b"\x01\x12\0\x03\0\0\0\x01\0\x01", b"\x01\x12\0\x03\0\0\0\x01\0\x06")
+    assert b"irot" not in data and Image.open(io.BytesIO(data)).info["original_orientation"] == 6
+    result, shown = local.swap(source, data), pillow_heif.open_heif(data).to_pillow()
+    assert result.faces[0].likeness > 0.3 and 0 < difference(result.image, shown) < 3
+
+
 def test_broken_files_name_the_cause(engine, source, photo):
     whole = encoded(photo, "jpeg")
     for data, message in (

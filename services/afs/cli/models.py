@@ -123,6 +123,24 @@ def directions(
 
 
 @app.command()
+def named_directions(
+    output: Annotated[Path, Option("--output", "-o")],
+    samples: Annotated[int, Option(min=16, help="How many faces to generate and label.")] = 480,
+) -> None:
+    """Rebuild the named directions that AFS ships, from generated faces."""
+    from afs.settings import read_settings
+    from afs_models.packs.manifest import SHIPPED
+
+    with extra("train"):
+        from afs_models.packs.pack import Pack
+        from afs_models.training.directions import write_directions
+
+    o.check_outputs([output], [], overwrite=False)
+    settings = read_settings()
+    write_directions(Pack(SHIPPED, settings.models, settings.device, settings.precision), samples, output)
+
+
+@app.command()
 def recogniser(
     dat: Annotated[Path, Argument(help="dlib_face_recognition_resnet_model_v1.dat")],
     output: Annotated[Path, Option("--output", "-o")],

@@ -21,14 +21,6 @@ if TYPE_CHECKING:
 FACE = "A photo, a latent file, or face:ID of a stored face."
 FaceArgument = Annotated[str, Argument(help=FACE)]
 Out = Annotated[Path, Option("--output", "-o", help="A .png, .jpg, .webp or .tiff file to write.")]
-Into = Annotated[
-    Path,
-    Option(
-        "--output",
-        "-o",
-        help="A .png, .jpg, .webp or .tiff file; for a folder, a folder; for a video, a video.",
-    ),
-]
 Overwrite = Annotated[bool, Option("--overwrite", help="Allow an output to replace an input.")]
 Sheet = Annotated[Path | None, Option(help="Write a labelled sheet of the inputs and results.")]
 Server = Annotated[str | None, Option(metavar="HOST:PORT", help="Call a server; tls://HOST:PORT for TLS.")]
