@@ -6,6 +6,7 @@ and would retry for ever a file that kills its worker.
 
 import logging
 import math
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -60,6 +61,9 @@ def until_done(briefing: Briefing, workers: int | None, ledger: Ledger) -> Itera
 
 def _configure() -> None:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    warnings.filterwarnings(
+        "ignore", "`ray_remote_args` is deprecated"
+    )  # `max_restarts` has no other way in yet
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_max_block_size = 1  # a block for each row: bundles stay apart, and records leave at once
