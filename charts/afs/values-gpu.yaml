@@ -25,3 +25,9 @@ training:
     limits: {cpu: 4, memory: 24Gi, nvidia.com/gpu: 1}
   tolerations:
     - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+
+batch:
+  resources:
+    limits: {cpu: 4, memory: 24Gi, nvidia.com/gpu: 1}
+  tolerations:
+    - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}

@@ -22,3 +22,8 @@ training:
   resources:
     requests: {cpu: 10m, memory: 2Gi}
     limits: {cpu: 2, memory: 8Gi}
+
+batch:
+  resources:
+    requests: {cpu: 10m, memory: 2Gi}
+    limits: {cpu: 2, memory: 8Gi}

@@ -91,6 +91,7 @@ roles:
   admin: {secret: "", annotations: {}}  # the head, the pack's job and training: the whole bucket
   gateway: {secret: "", annotations: {}}  # reads and writes faces/; reads protected/ and models/
   stages: {secret: "", annotations: {}}  # reads models/, before Ray starts
+  batch: {secret: "", annotations: {}}  # reads and writes batch/; reads faces/, protected/ and models/
 
 minio:
   # MinIO's community images are no longer updated. Use one that you trust, or s3.endpoint.
@@ -133,3 +134,13 @@ training:
   workers: 1
   resources:
     limits: {cpu: 4, memory: 16Gi}
+
+# A RayJob that runs `afs ARGS...` over a prefix: see docs/batch.md. In the chart's MinIO, its input
+# and output are below batch/. `workers` counts pods. Each CPU, or else each GPU, does one file at a time.
+batch:
+  enabled: false
+  args: []  # such as [anonymize, s3://afs/batch/in, -o, s3://afs/batch/out]
+  workers: 1
+  retries: 2  # each resumes, on a new cluster
+  resources:
+    limits: {cpu: 4, memory: 12Gi}

@@ -19,6 +19,7 @@ KUBERAY = ROOT / os.environ.get("KUBERAY_CRDS", "../shared/kuberay")
 VALUES = ["values.yaml", "values-small.yaml", "values-cpu.yaml", "values-gpu.yaml"]
 EVERYTHING = [
     "--set=training.enabled=true,secrets.c2paSecret=signing",
+    "--set=batch.enabled=true,batch.args={anonymize,s3://afs/batch/in,-o,s3://afs/batch/out}",
     "--set=route.enabled=true,route.gatewayClass=envoy,route.hostname=afs.example.org,route.tlsSecret=tls",
 ]
 
@@ -62,6 +63,7 @@ def test_it_lints_and_agrees_with_the_settings_of_afs_serve(render, values):
         ("settings.style.min_replicas=9", "below min_replicas"),
         ("s3.endpoint=https://s3.example.org", "needs secrets"),
         ("service.prot=1", "prot"),
+        ("batch.enabled=true", "must begin with swap or anonymize"),
     ],
 )
 def test_values_that_could_never_run_are_refused(render, value, message):
@@ -111,6 +113,22 @@ def test_training_arguments_stay_words(render):
     objects = render("--set=training.enabled=true", "--set-json", """training.args=["it's; rm -r x"]""")
     [job] = (item for (kind, _), item in objects.items() if kind == "RayJob")
     assert shlex.split(job["spec"]["entrypoint"])[-1] == "it's; rm -r x"
+
+
+def test_a_batch_job_signs_and_is_scraped_and_holds_only_its_own_keys(render):
+    objects = render(*EVERYTHING, "--set=training.enabled=false")
+    [job] = (item for (kind, _), item in objects.items() if kind == "RayJob")
+    head, worker = (pod["containers"][0] for pod in pod_specs(job))
+    for container in (head, worker):
+        env = {variable["name"]: variable for variable in container["env"]}
+        assert env["AFS_C2PA_KEY"]["value"].startswith(container["volumeMounts"][1]["mountPath"])
+        assert env["AWS_SECRET_ACCESS_KEY"]["valueFrom"]["secretKeyRef"]["name"] == "afs-batch"
+    port = int(shlex.split(job["spec"]["entrypoint"])[-1])
+    [name] = (each["name"] for each in head["ports"] if each["containerPort"] == port)
+    assert name in [
+        endpoint["port"] for endpoint in objects["PodMonitor", "afs"]["spec"]["podMetricsEndpoints"]
+    ]
+    assert {"port": port} in objects["NetworkPolicy", "afs"]["spec"]["ingress"][-1]["ports"]
 
 
 def test_the_alerts_fire_when_they_should(render, tmp_path):

@@ -75,7 +75,7 @@ def test_helm_tests_swap_is_served_with_each_stage_on_its_own_node(cluster, tmp_
 
 def test_every_panel_and_alert_gets_data(cluster, portraits, blank):
     waiting = queries(cluster.objects)
-    assert len(waiting) == 20
+    assert len(waiting) == 22
     client = afs.connect(cluster.address, token=TOKEN)
 
     def all_seen():

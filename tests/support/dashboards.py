@@ -9,10 +9,15 @@ TRAINING = (
 )
 
 
+def panel_queries(objects, *names):
+    files = objects["ConfigMap", "afs-dashboards"]["data"]
+    boards = [json.loads(text) for file, text in files.items() if file.removesuffix(".json").endswith(names)]
+    return {panel["targets"][0]["expr"] for board in boards for panel in board["panels"]}
+
+
 def queries(objects):
-    """Without its threshold, and counting any status, an alert must see data too."""
-    boards = [json.loads(text) for text in objects["ConfigMap", "afs-dashboards"]["data"].values()]
+    """Of the service and of training. Without its threshold, and counting any status, an alert must see data too."""
     rules = objects["PrometheusRule", "afs"]["spec"]["groups"][0]["rules"]
-    return {panel["targets"][0]["expr"] for board in boards for panel in board["panels"]} | {
+    return panel_queries(objects, "serving", "training") | {
         re.sub(r"(<|>|==) [\d.]+$", "", rule["expr"]).replace("INTERNAL|", "OK|") for rule in rules
     }

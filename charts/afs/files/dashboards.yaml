@@ -68,3 +68,13 @@ training:
     unit: s
     legend: step
     expr: max(avg_over_time(ray_afs_train_step_seconds{RELEASE}[2m]))
+
+batch:
+  - title: Files a second
+    unit: short
+    legend: "{{status}}"
+    expr: sum by (status) (rate(afs_batch_files_total{RELEASE,status!="already_done"}[2m]))
+  - title: Files still to do
+    unit: short
+    legend: waiting
+    expr: sum(afs_batch_files_waiting{RELEASE})

@@ -21,6 +21,7 @@ ROLES = {
     "admin": [{"Action": ["s3:*"], "Resource": [BUCKET, f"{BUCKET}/*"]}],
     "gateway": folders(faces=WRITE, protected=READ, models=READ),
     "stages": folders(models=READ),
+    "batch": folders(batch=WRITE, faces=READ, protected=READ, models=READ),
 }
 
 minio = MinioAdmin(endpoint=os.environ["MINIO"], credentials=EnvAWSProvider(), secure=False)

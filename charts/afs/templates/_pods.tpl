@@ -35,7 +35,9 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{/* A node of Ray. Takes `root`, `pod`, its `component`, its `role`, and whether it is the `head`. */}}
 {{- define "afs.rayPod" -}}
 {{- $secret := include "afs.secret" .root -}}
-{{- $signs := and (eq .component "synthesis") .root.Values.secrets.c2paSecret -}}
+{{- $batch := eq .component "batch" -}}
+{{- $serves := has .role (list "gateway" "stages") -}}
+{{- $signs := and (or $batch (eq .component "synthesis")) .root.Values.secrets.c2paSecret -}}
 {{- $gateway := eq .component "gateway" -}}
 metadata:
   labels:
@@ -50,7 +52,7 @@ spec:
   {{- if not .head }}
   automountServiceAccountToken: false
   {{- end }}
-  terminationGracePeriodSeconds: {{ eq .role "admin" | ternary 30 300 }}
+  terminationGracePeriodSeconds: {{ $serves | ternary 300 30 }}
   initContainers:
     # Ray gives up on replicas that keep failing, so a node starts only once it has the pack.
     - name: models
@@ -68,13 +70,17 @@ spec:
       {{- include "afs.confined" .pod | nindent 6 }}
       env:
         {{- /* The stages decode strangers' files, and so get no key at all. */}}
-        {{- if eq .role "admin" }}
+        {{- if not $serves }}
         {{- include "afs.storeEnv" . | nindent 8 }}
         - {name: AFS_MODELS_FROM_STORE, value: "true"}
         {{- else if $gateway }}
         {{- include "afs.keys" (include "afs.roleSecret" .) | nindent 8 }}
         - {name: AFS_TOKEN, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: token}}}
         - {name: AFS_TENANTS, valueFrom: {secretKeyRef: {name: {{ $secret }}, key: tenants, optional: true}}}
+        {{- end }}
+        {{- if and $batch $signs }}
+        - {name: AFS_C2PA_CERTIFICATE, value: /c2pa/tls.crt}
+        - {name: AFS_C2PA_KEY, value: /c2pa/tls.key}
         {{- end }}
         - {name: RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH, value: "1073741824"}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
@@ -91,6 +97,9 @@ spec:
         {{- else if .head }}
         - {name: gcs-server, containerPort: 6379}
         - {name: dashboard, containerPort: 8265}
+        {{- if $batch }}
+        - {name: progress, containerPort: 8081}
+        {{- end }}
         {{- end }}
       {{- $alive := dict "path" "/api/local_raylet_healthz" "port" 52365 }}
       {{- if .head }}{{ $alive = dict "path" "/api/gcs_healthz" "port" 8265 }}{{ end }}
@@ -104,7 +113,7 @@ spec:
         {{- end }}
         periodSeconds: 2
         timeoutSeconds: 10
-      {{- if ne .role "admin" }}
+      {{- if $serves }}
       # Serve starts a replacement and lets the replica finish its calls. The raylet then ends by itself.
       # Without a head, as when the whole cluster is deleted, there is nothing to wait for.
       lifecycle:

@@ -29,31 +29,17 @@ spec:
 {{- with .Values.training }}
 {{- if .enabled }}
 {{- $words := concat (list "afs" "train" .name "--cluster" "auto" "--workers" .workers) .args }}
-{{- $quoted := list }}
-{{- range $words }}{{ $quoted = append $quoted (toString . | replace "'" "'\\''" | squote) }}{{ end }}
 ---
-apiVersion: ray.io/v1
-kind: RayJob
-metadata:
-  name: {{ include "afs.name" $ }}-{{ join " " $quoted | sha256sum | trunc 8 }}
-  labels: {{- include "afs.labels" $ | nindent 4 }}
-  finalizers: [ray.io/rayjob-finalizer]  # as for the RayService
-spec:
-  entrypoint: {{ join " " $quoted | toJson }}
-  submissionMode: HTTPMode
-  shutdownAfterJobFinishes: true
-  rayClusterSpec:
-    rayVersion: 2.61.0
-    authOptions: {mode: token}
-    headGroupSpec:
-      rayStartParams: {num-cpus: "0"}
-      template: {{- include "afs.rayPod" (dict "root" $ "pod" $.Values.pods.head "component" "training" "role" "admin" "head" true) | nindent 8 }}
-    workerGroupSpecs:
-      - groupName: training
-        replicas: {{ .workers }}
-        minReplicas: {{ .workers }}
-        maxReplicas: {{ .workers }}
-        rayStartParams: {}
-        template: {{- include "afs.rayPod" (dict "root" $ "pod" . "component" "training" "role" "admin") | nindent 10 }}
+{{ include "afs.rayJob" (dict "root" $ "job" . "words" $words "component" "training" "role" "admin") }}
+{{- end }}
+{{- end }}
+{{- with .Values.batch }}
+{{- if .enabled }}
+{{- if not (and .args (has (first .args) (list "swap" "anonymize"))) }}
+  {{- fail "batch.args must begin with swap or anonymize" }}
+{{- end }}
+{{- $words := concat (list "afs") .args (list "--cluster" "auto" "--metrics-port" 8081) }}
+---
+{{ include "afs.rayJob" (dict "root" $ "job" . "words" $words "component" "batch" "role" "batch") }}
 {{- end }}
 {{- end }}

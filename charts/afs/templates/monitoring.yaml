@@ -9,9 +9,11 @@ spec:
   selector:
     matchLabels: {{- include "afs.selector" . | nindent 6 }}
   podMetricsEndpoints:
-    - port: metrics
+    {{- range list "metrics" "progress" }}
+    - port: {{ . }}
       interval: 15s
-      relabelings: [{action: replace, targetLabel: afs, replacement: {{ quote .Release.Name }}}]
+      relabelings: [{action: replace, targetLabel: afs, replacement: {{ quote $.Release.Name }}}]
+    {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -16,7 +16,7 @@ spec:
           podSelector: {matchLabels: {app.kubernetes.io/component: kuberay-operator}}
       ports: [{port: 8265}]
     - from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ quote .monitoringNamespace }}}}}]
-      ports: [{port: 8080}]
+      ports: [{port: 8080}, {port: 8081}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -14,7 +14,7 @@ data:
   {{- if or $known (eq $key "token") (not $.Values.s3.endpoint) }}
   {{ $key }}: {{ $known | default (randAlphaNum 40 | b64enc) }}
   {{- else }}
-    {{- range $role, $own := $.Values.roles }}
+    {{- range $role, $own := $.Values.batch.enabled | ternary $.Values.roles (omit $.Values.roles "batch") }}
     {{- if not (or $own.secret $own.annotations $.Values.s3.instanceCredentials) }}
       {{- fail (printf "s3.endpoint needs secrets.s3AccessKey and secrets.s3SecretKey, or secrets.existingSecret, or roles.%s" $role) }}
     {{- end }}
