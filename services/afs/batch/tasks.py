@@ -16,9 +16,9 @@ from afs.sdk.engine import Cast, Engine, OptionKeywords, policy_message
 from afs.sdk.inputs import Choice, Pick, message
 from afs.sdk.results import Result
 from afs.sdk.transport import Progress
-from afs.sdk.video import VideoResult
+from afs.sdk.video import VideoOptions, VideoResult
 from afs.v1 import face_swap_pb2 as pb
-from afs_models.errors import AfsError
+from afs_models.errors import AfsError, InvalidInputError
 from afs_models.latent import Latent
 from afs_models.media.encode import Format
 from afs_models.methods import Mode
@@ -73,7 +73,8 @@ class Swap(Task):
 
     def prepared(self, engine: Engine) -> Self:
         if reference := self.request().target.reference:
-            engine.invert(self.face)  # type: ignore[arg-type]  # a photo of nobody is the task's fault, and not each file's
+            # A photo of nobody is the task's fault, and not each file's.
+            engine.invert(self.face)  # type: ignore[arg-type]
         source = _latent(engine, self.source, self.options.get("aligned", False))
         return replace(self, source=source, face=reference or self.face)
 
@@ -84,6 +85,8 @@ class Swap(Task):
         options = {
             name: value for name, value in self.changed_options().items() if name not in ("matte", "quality")
         }
+        if for_photos := options.keys() - VideoOptions.__annotations__.keys():
+            raise InvalidInputError(f"the option {min(for_photos)} is for photos, not videos")
         return engine.swap_video(self.source, video, output, self.face, progress=progress, **options)
 
     def changed_options(self) -> dict[str, Any]:

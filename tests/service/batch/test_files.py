@@ -182,6 +182,11 @@ def test_a_folder_takes_the_options_of_a_photo(cli, swap, source, small, tmp_pat
     assert "another task's" in swap(*options)[1]
 
 
+def test_a_video_is_refused_under_an_option_that_it_cannot_take(swap, small, tmp_path):
+    write_clip(filled(tmp_path / "in", {"a.txt": b""}) / "clip.mp4", small[1:2] * 2)
+    assert "clip.mp4: the option keep_regions is for photos, not videos" in swap("--keep-region", "mouth")[1]
+
+
 def test_a_server_does_a_folder_too(swap, server, jpegs, blank, tmp_path):
     filled(tmp_path / "in", {"a.jpg": jpegs[1], "b.png": blank.read_bytes()})
     assert "b.png: no face was found\n" in swap("--server", server.address)[1]

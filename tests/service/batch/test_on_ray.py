@@ -25,7 +25,8 @@ def test_a_killed_run_is_finished_by_embedded_workers(swap, source, jpegs, tmp_p
         eventually(lambda: run.descendants("MapWorker"), 300)
         children = run.descendants()
         assert run.process.wait(300) == 0
-    assert run.log.read_text() == f"{12 - len(begun)} written, {len(begun)} already done, 0 failed\n"
+    said = [line for line in run.log.read_text().splitlines() if "%" not in line]  # but for its progress
+    assert said == [f"{12 - len(begun)} written, {len(begun)} already done, 0 failed"]
     assert len(begun) < 12 and outputs(out).items() > begun.items()
     assert max(difference(Image.open(out / "00.jpg"), Image.open(out / name)) for name in outputs(out)) < 0.1
     assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(children, 10)[1])

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
+from ray.actor import ActorHandle
 
 from afs.batch.in_process import threads_each
 from afs.batch.on_ray.bundles import jobs_in
-from afs.batch.on_ray.coordinator import RemoteCoordinator
+from afs.batch.on_ray.coordinator import RemotePeople, RemoteRegister
 from afs.batch.stamp import local_maker, stamp_in
 from afs.batch.worker import Worker
 from afs.sdk.local import LocalEngine
@@ -27,7 +28,7 @@ class Briefing:
 
 
 class BundleWorker:
-    def __init__(self, briefing: Briefing, coordinator: RemoteCoordinator) -> None:
+    def __init__(self, briefing: Briefing, coordinator: ActorHandle) -> None:
         self.briefing, self.coordinator = briefing, coordinator
 
     @cached_property
@@ -42,8 +43,8 @@ class BundleWorker:
         if local_maker(settings) != self.briefing.maker:
             raise ModelError(f"a node has another pack named {settings.pack}; copy yours there")
         engine = LocalEngine(settings)
-        engine.people = self.coordinator  # type: ignore[assignment]
-        return Worker(work, engine, self.coordinator)
+        engine.people = RemotePeople(self.coordinator)
+        return Worker(work, engine, RemoteRegister(self.coordinator))
 
     def __call__(self, bundles: pa.Table) -> Iterator[pa.Table]:
         """A failure that ends the run is a row too, as Ray would take one that is raised for a crash."""

@@ -3,20 +3,20 @@
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import ray
+from ray.actor import ActorHandle
 
 from afs.batch.cast import LocalRegister
 from afs.errors import UnavailableError
 from afs.settings import Settings
 from afs.storage import open_store
-from afs.storage.protected import ProtectedPeople
+from afs.storage.protected import RELIST_SECONDS, ProtectedPeople
 from afs.v1 import face_swap_pb2 as pb
 from afs_models.errors import AfsError
 from afs_models.safeguards.protection import Enrolled
-
-ENROLMENT_SECONDS = 2  # for which a worker trusts its list of protected people
 
 
 class Coordinator(LocalRegister):
@@ -28,42 +28,49 @@ class Coordinator(LocalRegister):
 
     def enrolled(self) -> Enrolled | AfsError:
         try:
-            return self.people.enrolled()
+            return self.people.for_call()
         except AfsError as error:
             return error  # raised, it would come back wrapped in a traceback
 
 
-def start_coordinator(settings: Settings) -> "RemoteCoordinator":
+def start_coordinator(settings: Settings) -> ActorHandle:
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    return RemoteCoordinator(ray.remote(num_cpus=0, label_selector=here)(Coordinator).remote(settings))
+    return ray.remote(num_cpus=0, label_selector=here)(Coordinator).remote(settings)
 
 
-class RemoteCoordinator:
-    """Stands in a worker for the `Register`, and for its engine's `ProtectedPeople`."""
-
-    protected: Enrolled
-
-    def __init__(self, actor: Any) -> None:
-        self.actor, self.trusted_until = actor, -math.inf
+@dataclass
+class RemoteRegister:
+    coordinator: ActorHandle
 
     def since(self, seen: int) -> list[pb.Alias]:
-        return self._ask("since", seen)
+        return _answer(self.coordinator.since.remote(seen))
 
     def add(self, new: Sequence[pb.Alias], seen: int) -> bool:
-        return self._ask("add", new, seen)
+        return _answer(self.coordinator.add.remote(new, seen))
+
+
+class RemotePeople(ProtectedPeople):
+    """The protected people of the command's store, for a worker's engine."""
+
+    known: Enrolled
+
+    def __init__(self, coordinator: ActorHandle) -> None:
+        self.coordinator, self.trusted_until = coordinator, -math.inf
 
     def enrolled(self) -> Enrolled:
-        if time.monotonic() >= self.trusted_until:
-            self.protected, self.trusted_until = self._ask("enrolled"), time.monotonic() + ENROLMENT_SECONDS
-        return self.protected
+        return _answer(self.coordinator.enrolled.remote())
 
-    def _ask(self, method: str, *arguments: object) -> Any:
-        try:
-            answer = ray.get(getattr(self.actor, method).remote(*arguments))
-        except ray.exceptions.RayActorError as error:
-            raise UnavailableError(
-                "the run's coordinator has died; run the command again to resume"
-            ) from error
-        if isinstance(answer, AfsError):
-            raise answer
-        return answer
+    def for_call(self) -> Enrolled:
+        if (now := time.monotonic()) >= self.trusted_until:
+            self.known, self.trusted_until = self.enrolled(), now + RELIST_SECONDS
+        return self.known
+
+
+def _answer(call: ray.ObjectRef) -> Any:
+    try:
+        answer = ray.get(call)
+    except ray.exceptions.RayActorError as error:
+        raise UnavailableError("the run's coordinator has died; run the command again to resume") from error
+    if isinstance(answer, AfsError):
+        raise answer
+    return answer

@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 import ray
 import ray.data
+from ray.actor import ActorHandle
 
 from afs.batch.ledger import Ledger
 from afs.batch.on_ray.actor import Briefing, BundleWorker
 from afs.batch.on_ray.bundles import Bundles, write_bundles
-from afs.batch.on_ray.coordinator import RemoteCoordinator, start_coordinator
+from afs.batch.on_ray.coordinator import start_coordinator
 from afs.batch.records import CRASHED, Record
 from afs_models.errors import AfsError, InvalidInputError
 
@@ -72,7 +73,7 @@ def _configure() -> None:
 
 
 def _pass(
-    briefing: Briefing, coordinator: RemoteCoordinator, pool: Pool, most: int, ledger: Ledger
+    briefing: Briefing, coordinator: ActorHandle, pool: Pool, most: int, ledger: Ledger
 ) -> Iterator[Record]:
     """In bundles of at most `most` files, and of fewer if some workers would otherwise get none."""
     most = min(most, math.ceil(ledger.count_waiting() / (BUNDLES_EACH * pool.size)))

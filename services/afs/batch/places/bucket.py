@@ -23,7 +23,7 @@ from afs_models.errors import InvalidInputError
 class Bucket(Place):
     def __init__(self, s3: S3, prefix: str) -> None:
         self.s3, self.prefix, self.client = s3, prefix, connect(s3)
-        self.address = PurePosixPath(s3.endpoint, s3.bucket, prefix.lstrip("/"))
+        self.address = PurePosixPath("s3:", s3.bucket, prefix.lstrip("/"))
 
     @classmethod
     def at(cls, path: str, settings: Settings) -> "Bucket":
