@@ -114,7 +114,7 @@ def _loaded(data: bytes) -> Image.Image:
             "color_primaries": ord(codes[1]),
             "transfer_characteristics": ord(codes[2]),
         }
-    if image.format == "TIFF":  # which is turned as it loads
+    if image.format == "TIFF":  # which would be turned as it loads, before its orientation is read
         return image
     try:
         image.load()
@@ -158,9 +158,8 @@ class Photo:
                 image.info["dpi"] = dpi[::-1]
             if image.format == "HEIF" and image.mode[:3] == "RGB" and (nclx := _nclx(image)) and nclx.is_hdr:
                 # Pillow keeps 8 of its bits, which would show as bands once they are stretched.
-                return cls.of(
-                    image, np.asarray(pillow_heif.open_heif(data, convert_hdr_to_8bit=False))[..., :3]
-                )
+                deep = pillow_heif.open_heif(data, convert_hdr_to_8bit=False)
+                return cls.of(image, np.asarray(deep)[..., :3])
             return cls.of(image)
 
     @classmethod

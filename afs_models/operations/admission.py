@@ -97,10 +97,10 @@ class Admission:
         choice: Choice
         if isinstance(given.choice, list):
             choice = [await self._one_face(one) for one in given.choice]
+        elif isinstance(given.choice, PhotoSource):
+            choice = await self._one_face(given.choice)
         else:
-            choice = (
-                await self._one_face(given.choice) if isinstance(given.choice, PhotoSource) else given.choice
-            )
+            choice = given.choice
         return InversionJob(given.photo, choice, aligned, meshes=given.meshes)
 
     async def _one_face(self, choice: Place | PhotoSource) -> OneFace:

@@ -189,12 +189,10 @@ class Pipeline:
 
 def _as_sources(finished: Finished, people: dict[int, Embedding | None]) -> Finished:
     """Each face's latent stands for its source, or a later swap from it would be scored against itself."""
-    faces = [
-        face
-        if (person := people[face.index]) is None
-        else replace(face, latent=replace(face.latent, embedding=person))
-        for face in finished.result.faces
-    ]
+    faces = list(finished.result.faces)
+    for n, face in enumerate(faces):
+        if (person := people[face.index]) is not None:
+            faces[n] = replace(face, latent=replace(face.latent, embedding=person))
     return replace(finished, result=replace(finished.result, faces=faces))
 
 

@@ -27,7 +27,7 @@ def test_a_failure_is_one_line_and_writes_nothing(cli, portraits, blank, tmp_pat
         portraits[0],
         target,
         "-o",
-        tmp_path / ("o.gif" if kind == "bad suffix" else "o.png"),
+        tmp_path / ("o.bmp" if kind == "bad suffix" else "o.png"),
         *options,
     )
     assert code == 1 and printed.startswith("afs: ") and "\n" not in printed

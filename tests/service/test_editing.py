@@ -86,6 +86,27 @@ def test_no_teeth_are_drawn_on_what_covers_the_mouth(local, photo):
     assert difference(local.edit(covered, {"smile": 1}).image.crop(inside), covered.crop(inside)) < 3
 
 
+def test_the_command_edits_the_chosen_face_and_sweeps_each_move(cli, photo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    photo.save("photo.png")
+    edit = [
+        "edit",
+        "photo.png",
+        "-o",
+        "out.png",
+        "--face",
+        "220,240",
+        "--move",
+        "pitch=8",
+        "--move",
+        "style:0=0.5",
+    ]
+    assert cli(*edit, "--layer", "layer.png", "--sheet", "sheet.jpg", "--steps", 2)[0] == 0
+    layered = Image.alpha_composite(photo.convert("RGBA"), Image.open("layer.png"))
+    assert difference(layered, Image.open("out.png")) < 0.1 < difference(photo, layered)
+    assert Image.open("sheet.jpg").size == (2 * 256, 2 * 281)
+
+
 def test_directions_say_what_they_do_and_how_far(engine, cli, photo):
     limits = {direction.name: direction.limit for direction in engine.named_directions()}
     assert set(limits) == set(STEPS) and "smile\tAdds a smile" in cli("directions")[1]

@@ -29,6 +29,13 @@ def test_an_open_file_is_read_whole_each_time_and_left_open(blank):
         assert message(opened, "photo").label == str(blank)
 
 
+def test_a_loaded_image_outlives_its_file(tmp_path):
+    Image.new("L", (9, 9)).save(tmp_path / "one.gif")
+    with Image.open(tmp_path / "one.gif") as image:
+        image.load()
+    assert message(image, "photo").image
+
+
 def test_what_is_no_photo_is_refused_by_name(blank, monkeypatch):
     frames = encoded(Image.new("L", (9, 9)), "gif", save_all=True, append_images=[Image.new("L", (9, 9), 9)])
     (closed := io.BytesIO()).close()

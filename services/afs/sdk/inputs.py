@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -224,7 +225,8 @@ def _as_image(array: NDArray[Any]) -> Image.Image:
 def _as_png(image: Image.Image) -> bytes:
     limits.at_most(image.width * image.height, limits.PIXELS, "pixels")
     with readable():
-        refuse_several_frames(image)
+        with suppress(ValueError):  # its file was closed, so the frame that was loaded is all that there is
+            refuse_several_frames(image)
         photo = Photo.of(ImageOps.exif_transpose(image))
     file = io.BytesIO()
     small = photo.pixels.nbytes < 2**24  # and so quicker to send than to compress
