@@ -93,8 +93,8 @@ _RECIPES = (
         "compact",
         {
             "teacher": 1,
-            "dlib": 0.3,
-            "leakage": 0.7,
+            "dlib": 0.45,
+            "leakage": 1,
             "landmarks": 0.03,
             "expression": 0.04,
             "colour": 0.3,

@@ -33,6 +33,7 @@ def altered(versions: Sequence[Tensor], meshes: Tensor, samples: Samples) -> tup
         Donor.draw(samples, kind, scene.count, scene.side) for kind in ("beard", "fringe", "anyone")
     )
     hair.beards(scene, bearded)
+    light.overhead(scene)
     occluders.tongues(scene)
     glasses.glasses(scene)
     hair.fringes(scene, fringed)

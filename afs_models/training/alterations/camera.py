@@ -19,8 +19,11 @@ def exposure(scene: Scene) -> None:
     strength = 0.3 + scene.chance(0.4)
     gamma, gain = (strength * scene.normal(0.2)).exp(), (strength * (scene.normal(0.15) - 0.05)).exp()
     balance = (strength * scene.normal(0.05, 3)).exp()
-    haze = scene.chance(0.1) * scene.uniform(0, 0.3)
-    scene.pictures = (scene.pictures.clamp(1e-4, 1) ** gamma * gain * balance * (1 - haze) + haze).clamp(0, 1)
+    haze = scene.chance(0.25) * scene.uniform(0, 0.4)
+    veil = scene.uniform(0.4, 1)
+    scene.pictures = (
+        scene.pictures.clamp(1e-4, 1) ** gamma * gain * balance * (1 - haze) + haze * veil
+    ).clamp(0, 1)
 
 
 def toning(scene: Scene) -> None:
@@ -38,7 +41,7 @@ def toning(scene: Scene) -> None:
 
 def focus(scene: Scene) -> None:
     """Soft, small or shaken faces, and some that a phone has sharpened."""
-    width = scene.happens(0.45) * scene.log_uniform(0.5, 3.2)
+    width = scene.chance(0.4) * scene.log_uniform(0.5, 3.5)
     scene.pictures = blur(scene.pictures, width, width * (scene.chance(0.25) * scene.normal(0.5)).exp())
     sharpening = scene.chance(0.15) * scene.uniform(0, 1)
     scene.pictures = scene.pictures + sharpening * (scene.pictures - blur(scene.pictures, 1.0))

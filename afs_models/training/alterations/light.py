@@ -54,6 +54,14 @@ def sun(scene: Scene) -> None:
     scene.pictures = scene.pictures + shine * (1 - scene.pictures).relu()
 
 
+def overhead(scene: Scene) -> None:
+    """Light from above leaves the eyes in shadow, which must not pass for sunglasses."""
+    width, height, drop = scene.uniform(18, 30), scene.uniform(9, 18), 1j * scene.uniform(-6, 3)
+    offsets = torch.stack([scene.pixels - scene.landmark(*eye) - drop for eye in ((33, 133), (362, 263))])
+    distance = torch.hypot(offsets.real / width, offsets.imag / height).amin(0) + 0.12 * scene.field(8)
+    _shade(scene, scene.chance(0.3) * scene.uniform(0.3, 0.8) * inside(distance - 1, scene.uniform(0.5, 1.5)))
+
+
 def lamps(scene: Scene) -> None:
     """Two lamps of any colours, one from each side."""
     across = ((scene.pixels - scene.near_face(15)) * scene.direction()).real

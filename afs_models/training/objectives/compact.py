@@ -64,6 +64,12 @@ def _some(share: float, rows: Tensor) -> Tensor:
     return torch.rand(len(rows), 1, device=rows.device) < share
 
 
+def _evened(gradients: Tensor) -> Tensor:
+    """A few pairs have gradients several times the usual, and would drown the others in their batch."""
+    norms = torch.linalg.vector_norm(gradients.nan_to_num(0, 0, 0), dim=(1, 2), keepdim=True)
+    return gradients.nan_to_num(0, 0, 0) * (norms.median() / (norms + 1e-12)).clamp(max=1)
+
+
 class CompactObjective(Objective):
     def __init__(
         self,
@@ -100,8 +106,9 @@ class CompactObjective(Objective):
         self.whitened = self.heads.whitened(self.plain)
         self.whitened_covered = self.whitened.index_copy(0, coverable, self.heads.whitened(covered))
         self.own_codes = deviations(self.heads, samples.w)
-        ordinary = samples.w[samples.draw("bare", 4 * batch_size(pack.device))]
-        norms = torch.cat([self._render(w.expand(-1, ROWS, -1))[1] for w in ordinary[:, None].chunk(4)])
+        ordinary = samples.w[samples.draw("bare", 4 * max(batch_size(pack.device), 16))]
+        with mixed_precision(pack.device):
+            norms = torch.cat([self._render(w.expand(-1, ROWS, -1))[1] for w in ordinary[:, None].chunk(4)])
         self.usual_norm, self.norm_spread = norms.mean(0), norms.std(0)
         self.harmoniser = pack.harmoniser()
         # Fusing the generator's many small passes over memory saves up to a third of a step.
@@ -112,7 +119,7 @@ class CompactObjective(Objective):
         styles = [*heads.linear_style.parameters(), *heads.band_styles.parameters()]
         return soap(
             [
-                {"params": [heads.directions], "lr": 8 * learning_rate},  # it is stored 16 times as large
+                {"params": [heads.directions], "lr": 16 * learning_rate},  # it is stored 16 times as large
                 {"params": list(heads.traits.parameters()), "lr": learning_rate / 2},
                 {"params": styles, "lr": learning_rate / 2},
                 {
@@ -152,14 +159,14 @@ class CompactObjective(Objective):
 
     def _render(self, w: Tensor) -> tuple[Tensor, Tensor]:
         """The crop of each code's frame, and the size of the generator's features there."""
-        with mixed_precision(w.device):
-            features = self.faces.generator.features(w, BLOCKS_RUN[SMALL_FRAME_SIDE], CROP)
-            renders = self.faces.preview.picture(self.faces.generator, features, w, SMALL_FRAME_SIDE)
+        features = self.faces.generator.features(w, BLOCKS_RUN[SMALL_FRAME_SIDE], CROP)
+        renders = self.faces.preview.picture(self.faces.generator, features, w, SMALL_FRAME_SIDE)
         return renders.float(), features.float().square().sum(1, keepdim=True).log() / 2
 
     def _swap(self, swapped: Tensor, rows: Tensor) -> Swaps:
         w = self.heads.code(swapped)
-        renders, log_norms = (self._render_to_learn if w.requires_grad else self._render)(w)
+        with mixed_precision(w.device):
+            renders, log_norms = (self._render_to_learn if w.requires_grad else self._render)(w)
         targets = crisper(self.samples.frames(rows)[IN_CROP])
         meshes = self.samples.meshes[rows] - w.new_tensor(CROP_CORNER)
         rendered_meshes = self.faces.mesh_in(renders, mesh_squares(meshes))
@@ -209,6 +216,7 @@ class CompactObjective(Objective):
         rows = self.samples.draw("bare", batch)
         persons, sources = self._sources(rows)
         swapped = self.heads.identity(persons) + self.heads.style(self._seen(rows))  # Eq. 8, in deviations
+        swapped.register_hook(_evened)
         swaps = self._swap(swapped, rows)
         off_w = swapped - swapped.mean(1, keepdim=True)  # a code in W has equal rows
         return {

@@ -1,6 +1,8 @@
 """The paper's recipe (Eqs. 9 to 13): a highway `h` learns while everything else is frozen."""
 
+from collections import deque
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -10,6 +12,7 @@ from torch import Tensor, nn
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.highway import Highway
+from afs_models.networks.preview import BLOCKS_RUN
 from afs_models.packs.axes import write_axes
 from afs_models.packs.manifest import copy_pack
 from afs_models.packs.pack import Pack
@@ -17,6 +20,8 @@ from afs_models.packs.state import save_state
 from afs_models.training.objectives.objective import Losses, Objective, mixed_precision
 from afs_models.training.recipe import Recipe
 from afs_models.training.recognition import identity_network
+
+SIDE = 256  # of the pictures that the losses see
 
 
 class PaperObjective(Objective):
@@ -30,19 +35,25 @@ class PaperObjective(Objective):
         self.pack, self.latents, self.people, self.lpips = pack, latents, people, lpips
         self.h = Highway().to(pack.device)
         self.generator, self.recogniser = pack.generator(), identity_network(pack)
+        self.preview = pack.preview() if pack.blueprint.has_preview else None
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.h.parameters(), learning_rate)
 
     def _draw(self, w: Tensor, picture: bool) -> tuple[Tensor, Tensor]:
-        """G_f(w), and G(w) at 256 px. The costly last layers run only if a `picture` is wanted."""
+        """G_f(w), and G(w) at 256 px. The costly last layers run only if that `picture` needs them."""
         with mixed_precision(w.device):
-            for n, x in enumerate(self.generator.layers(w)):
-                if n == self.layer:
-                    features = x.float()
-                    if not picture:
-                        return features, x.new_empty(0)
-        return features, F.avg_pool2d(x, 4).float()
+            later = self.generator.layers(w)
+            layers = list(islice(later, self.layer + 1))
+            if not picture:
+                return layers[-1].float(), w.new_empty(0)
+            if self.preview:
+                last = 2 * BLOCKS_RUN[SIDE] - 1
+                layers += islice(later, max(last - self.layer, 0))
+                drawn = self.preview.picture(self.generator, layers[last], w, SIDE)
+            else:
+                drawn = F.adaptive_avg_pool2d(deque(later, maxlen=1)[0], SIDE)
+        return layers[self.layer].float(), drawn.float()
 
     def forward(self, batch: int) -> Losses:
         sources = torch.randint(len(self.latents), (batch,))

@@ -24,7 +24,7 @@ QUICKER = {
 
 
 @pytest.fixture(scope="module")
-def prepare(local, tmp_path_factory):
+def prepare(exact, tmp_path_factory):
     """The runs share a name, and so their samples."""
     teacher, settings = write_teacher(tmp_path_factory.mktemp("teacher") / "file"), read_settings()
 
@@ -32,7 +32,7 @@ def prepare(local, tmp_path_factory):
         weights, changes = QUICKER.get(preset, ({}, {"learning_rate": PRESETS[preset].learning_rate / 5}))
         recipe = PRESETS[preset].changed(weights, batch=2, samples=16, warm_up=0, **changes)
         run = Run("presets", recipe, settings, teacher=teacher)
-        return recipe, Preparation(run, local.pack, open_store(settings), 0, print).objective()[0]
+        return recipe, Preparation(run, exact.pack, open_store(settings), 0, print).objective()[0]
 
     return prepared
 
