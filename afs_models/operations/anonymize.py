@@ -24,6 +24,7 @@ from afs_models.stages.jobs import (
     InversionJob,
     Inverted,
     InvertedFace,
+    RenderedFace,
     Synthesised,
     SynthesisJob,
 )
@@ -31,6 +32,8 @@ from afs_models.stages.jobs import (
 SMALLEST_FACE = 40  # pixels. Below it the recogniser can neither confirm a disguise nor tell whom to keep
 LEAST_REPLACED = 0.6  # of the inner face; what a compositor takes for an occluder may be real skin
 DISGUISED = 0.66  # the least distance from the person: dlib's 0.6, and room for another crop of the face
+# By the identity network. In 31 public photos most disguises had under 0.15, and those with a beard up to 0.67.
+MOST_RESEMBLANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,13 @@ async def people_to_keep(admission: Admission, inputs: Sequence[Input]) -> list[
                 raise InvalidInputError("a latent without an embedding names nobody to keep; give a photo")
             people.append(latent.embedding)
     return people
+
+
+def _is_recognised(face: RenderedFace, person: Embedding) -> bool:
+    """By either of two networks, as a disguise that fools only one fools few others."""
+    assert face.pasting and face.pasting.resemblance is not None, "a disguise is scored by both"
+    resembles = face.pasting.resemblance > MOST_RESEMBLANCE
+    return resembles or matches(face.latent.embedding, person[None], DISGUISED)
 
 
 class _Anonymising:
@@ -144,7 +154,7 @@ class _Anonymising:
         for face in result.faces:
             if problem := fault(face, LEAST_REPLACED):
                 reasons[face.index] = problem.reason
-            elif matches(face.latent.embedding, self.candidates[face.index].person[None], DISGUISED):
+            elif _is_recognised(face, self.candidates[face.index].person):
                 reasons[face.index] = "STILL_RECOGNISED"
             elif matches(face.latent.embedding, self.admission.protected):  # the stranger, by chance
                 reasons[face.index] = ProtectedPersonError.reason

@@ -129,6 +129,7 @@ class Pasting:
     replaced: float  # the matte's mean over the inner face
     presence: float  # the mesh network's logit that the result is a face
     drift: float  # of the result's mesh from the target's, in sides of its square
+    resemblance: float | None = None  # to the face that was there, which is measured when anonymising
 
 
 @dataclass(frozen=True)

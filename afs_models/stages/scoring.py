@@ -1,6 +1,6 @@
 """Measures a face in a finished picture. What to do about the scores is the operations' to decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from afs_models.faces.mesh import MeshFitter
 from afs_models.faces.recognise import Recogniser
+from afs_models.faces.resemblance import resemblance
 from afs_models.geometry.landmarks import BROWS, NOSE, OUTER_LIPS, OVAL, mesh_square
 from afs_models.geometry.square import Pixels, Points, box
 from afs_models.latent import Latent
+from afs_models.networks.identity_network import IdentityNetwork
 from afs_models.stages.jobs import FaceToRender, Pasting, RenderedFace
 
 CHEEKS = [50, 101, 118, 205, 207, 280, 330, 347, 425, 427]
@@ -21,6 +23,7 @@ RIM = 0.04  # of the side of the mesh's square: the band inside the outline wher
 @dataclass(frozen=True)
 class Scoring:
     recogniser: Recogniser
+    identity: IdentityNetwork
     fitter: MeshFitter
     space: str
 
@@ -35,6 +38,16 @@ class Scoring:
         drift = np.linalg.norm((refitted - mesh)[:, :2], axis=1).mean() / square.side
         pasting = Pasting(_replaced(mesh, matte, RIM * square.side), presence, float(drift))
         return self._scored(face, picture, mesh, face.target.index, pasting)
+
+    def disguised(
+        self, face: FaceToRender, picture: Pixels, matte: NDArray[np.uint8], original: Pixels
+    ) -> RenderedFace:
+        """As `pasted`, and also how much it still looks as it did in the `original`."""
+        scored = self.pasted(face, picture, matte)
+        assert face.target and scored.pasting and scored.latent.embedding is not None
+        embeddings = face.target.person, scored.latent.embedding
+        left = resemblance(self.identity, (original, picture), embeddings, face.target.mesh)
+        return replace(scored, pasting=replace(scored.pasting, resemblance=left))
 
     def _scored(
         self, face: FaceToRender, picture: Pixels, mesh: Points, index: int, pasting: Pasting | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Synthesis:
         self.pack, self.credentials = pack, credentials
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
         self.compositor = pack.compositor()
-        self.scoring = Scoring(self.recogniser, self.fitter, pack.manifest.space)
+        self.scoring = Scoring(self.recogniser, pack.identity(), self.fitter, pack.manifest.space)
         self.editing = Editing(self.compositor, self.scoring)
         self._renderers: dict[Method, Renderer] = {}
 
@@ -73,7 +74,9 @@ class Synthesis:
                 canvas, site, render.frame, render.mesh, others=others, replace_eyes=job.replace_eyes
             )
             pasted.append(replace(face, code=render.code))
-        faces = [self.scoring.pasted(face, canvas.pixels, canvas.matte) for face in pasted]
+        disguised = partial(self.scoring.disguised, original=job.photo.pixels)
+        score = disguised if job.replace_eyes else self.scoring.pasted
+        faces = [score(face, canvas.pixels, canvas.matte) for face in pasted]
         with naming(job.photo.label):
             if job.restraint:  # each pasting was judged whole, and each likeness is of what remains
                 job.restraint.apply(canvas, job.photo.pixels, [site.mesh for site in sites])

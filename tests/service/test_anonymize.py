@@ -59,7 +59,10 @@ def test_the_eyes_are_replaced_even_behind_glasses(local):
         assert result.matte.getpixel(tuple(mesh[eye, :2].mean(0).astype(int))) > 230
 
 
-def test_a_face_that_is_still_recognised_is_hidden(local, portraits, monkeypatch):
+@pytest.mark.parametrize("blind", [{}, {"DISGUISED": 0}, {"MOST_RESEMBLANCE": 1}])
+def test_a_face_that_either_network_still_recognises_is_hidden(local, portraits, monkeypatch, blind):
+    for name, limit in blind.items():
+        monkeypatch.setattr(anonymize, name, limit)
     monkeypatch.setattr(anonymize, "DISGUISES", [(0, 1)])  # the person's own identity
     result = local.anonymize(portraits[1])
     assert actions(result) == [("hidden", "STILL_RECOGNISED")] and not result.faces
