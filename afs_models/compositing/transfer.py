@@ -88,7 +88,8 @@ def _mattes(face: "_Face", mesh: Points, levels: NDArray[np.uint8]) -> tuple[Mat
     lips = face.near([mesh[OUTER_LIPS]], 0.02, 0.03) * (1 - face.near([mesh[INNER_LIPS]], 0.01, 0.02))
     bare = np.interp((uncovered * lips).sum() / (lips.sum() + 1e-6), BARE_LIPS, (0, 1))
     replaced = np.interp(abs(mouth_opening(goal) - mouth_opening(mesh)), NEW_MOUTH, (0, 1))
-    return skin, face.near([goal[INNER_LIPS]], 0.002, 0.014) * np.float32(bare * replaced)
+    mouth = face.near([goal[INNER_LIPS]], 0.002, 0.014) * bare * replaced
+    return skin.astype(np.float32), mouth.astype(np.float32)
 
 
 def _shading(own: Maps, old: Maps, new: Maps) -> Maps:
