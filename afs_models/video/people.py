@@ -77,7 +77,7 @@ def _continues(face: TrackedFace, then: TrackedFace, track: Track, cut: bool) ->
     if face.embedding is None or not track.recognised:
         return True
     now = face.embedding[None]
-    return matches(then.embedding, now, NEXT_FRAME) or (not cut and matches(track.embedding, now, ONE_PERSON))
+    return matches(then.embedding, now, NEXT_FRAME) or (not cut and matches(track.embedding, now, LOOKS_LIKE))
 
 
 class People:
