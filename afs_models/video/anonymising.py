@@ -1,13 +1,14 @@
 """What becomes of each frame when anonymising: a face is hidden unless it is kept, or surely replaced."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from afs_models.faces.detection import Detection
-from afs_models.faces.matching import matches
+from afs_models.faces.matching import LOOKS_LIKE, matches
+from afs_models.latent import Embedding
 from afs_models.media.video_frame import ShownFrame
 from afs_models.operations.anonymize import DISGUISED, LEAST_REPLACED, SMALLEST_FACE, Policy
 from afs_models.operations.outcomes import fault
@@ -15,7 +16,7 @@ from afs_models.safeguards.hiding import Shape, hide
 from afs_models.safeguards.protection import Enrolled
 from afs_models.video.drafts import Draft
 from afs_models.video.jobs import PastedFace
-from afs_models.video.people import Track
+from afs_models.video.people import Person
 from afs_models.video.placing import Placing
 from afs_models.video.steadying import Steadier
 from afs_models.video.survey import THOROUGH_SEARCH_INTERVAL
@@ -29,7 +30,7 @@ HIDDEN_BEYOND = THOROUGH_SEARCH_INTERVAL
 class Anonymising:
     placing: Placing
     policy: Policy
-    kept: Collection[Track]
+    kept: Mapping[Person, Embedding]  # with their looks in the photo that the caller gave
     protected: Enrolled
     _steadier: Steadier = field(default_factory=Steadier)
 
@@ -40,7 +41,7 @@ class Anonymising:
     def _finished(self, draft: Draft) -> tuple[ShownFrame, bool]:
         frame, shown, changes = draft.frame, [], []
         for person, face in self.placing.faces(frame.number).items():
-            if self.placing.people.tracks[face.track] in self.kept and face.mesh is not None:
+            if person in self.kept and self._is_kept(face, self.kept[person]):
                 shown.append(face)
             elif (pasted := draft.faces.get(person)) and self._is_disguised(pasted, face):
                 changes.append((self._steadier.steadied(frame, person, pasted), pasted.corner))
@@ -53,6 +54,11 @@ class Anonymising:
         if shapes := [*map(Shape.over_face, hidden), *map(Shape.over_box, self.policy.boxes)]:
             self._hide(frame, shapes)
         return frame, bool(hidden)
+
+    def _is_kept(self, face: Appearance, wanted: Embedding) -> bool:
+        """The track and the frame must each match by themselves, lest a lookalike be shown."""
+        track = self.placing.people.tracks[face.track]
+        return matches(track.embedding, wanted[None]) and matches(face.embedding, wanted[None], LOOKS_LIKE)
 
     def _is_disguised(self, pasted: PastedFace, face: Appearance) -> bool:
         assert pasted.scores, "every frame is scored when anonymising"

@@ -9,7 +9,7 @@ from afs_models import limits
 from afs_models.arithmetic import Form, Terms
 from afs_models.errors import InvalidInputError, NoFaceError, ProtectedPersonError, naming
 from afs_models.faces.detection import THRESHOLD
-from afs_models.faces.matching import SAME_PERSON, matches
+from afs_models.faces.matching import SAME_PERSON
 from afs_models.media import video_reader, video_writer
 from afs_models.media.credentials import Credentials
 from afs_models.media.video_frame import ShownFrame
@@ -73,15 +73,15 @@ class Conversion:
         start = None
         for frame in video.frames():
             start = frame.time if start is None else start
-            if self.limited:  # by what the file states, and then by what it holds
-                limits.at_most(
-                    max(video.seconds, frame.time - start), limits.VIDEO_SECONDS, "seconds of video"
-                )
-                limits.at_most(max(video.count, frame.number + 1), limits.VIDEO_FRAMES, "frames")
-            share = (
-                frame.number / video.count if video.count else (frame.time - start) / (video.seconds or 1e9)
-            )
-            self.progress(SURVEY_SHARE * min(share, 1))
+            # By what the file states, and then by what it holds.
+            seconds, count = max(video.seconds, frame.time - start), max(video.count, frame.number + 1)
+            if self.limited:
+                limits.at_most(seconds, limits.VIDEO_SECONDS, "seconds of video")
+                limits.at_most(count, limits.VIDEO_FRAMES, "frames")
+            if video.count:
+                self.progress(SURVEY_SHARE * frame.number / count)
+            else:
+                self.progress(SURVEY_SHARE * (frame.time - start) / seconds if video.seconds else 0)
             yield frame
 
     async def _swapping(self, swap: Swap, placing: Placing) -> tuple[dict[Person, Role], Finishing]:
@@ -103,17 +103,13 @@ class Conversion:
             raise NoFaceError("no face was found")
         free = [person for person in placing.people.everyone if not person.protected]
         kept = {person: wanted for wanted in anonymize.keep if (person := nearest(wanted, free, SAME_PERSON))}
-        # Each of their tracks must match by itself, lest a lookalike in another shot be shown.
-        shown = {
-            t for person, wanted in kept.items() for t in person.tracks if matches(t.embedding, wanted[None])
-        }
         roles = {}
         for person, code in placing.mean_codes().items() if anonymize.policy.mode == "swap" else ():
             if not (person.protected or person in kept):
                 seed = await aliases.seed(person.embedding, code)
                 [stranger] = await self.stages.style([Sample(seed, truncation=1)])
                 roles[person] = await self._role([(DISGUISE[0], stranger), (DISGUISE[1], code)])
-        return roles, Anonymising(placing, anonymize.policy, shown, self.task.protected)
+        return roles, Anonymising(placing, anonymize.policy, kept, self.task.protected)
 
     async def _role(self, identity: Terms, style_scale: float = 1) -> Role:
         """A form is linear about the mean face, so the identity's part of it is computed once."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from afs_models.errors import NoFaceError
 from afs_models.media.video_frame import ShownFrame
 from afs_models.operations.outcomes import fault
 from afs_models.safeguards.protection import Enrolled, refuse_protected
@@ -30,12 +31,15 @@ class Swapping:
         """Each finished frame, and whether a face in it was left as it was."""
         waiting: deque[Draft] = deque()  # for the frames that they may have to fade towards
         missed: dict[int, set[Person]] = {}
+        any_swapped = False
         for draft in drafts:
-            if people := self._missed(draft):
-                missed[draft.frame.number] = people
+            missed[draft.frame.number] = self._missed(draft)
+            any_swapped |= bool(draft.faces.keys() - missed[draft.frame.number])
             waiting.append(draft)
             while draft.frame.time - waiting[0].frame.time >= FADE or len(waiting) > MOST_WAITING:
                 yield self._finished(waiting.popleft(), missed)
+        if not any_swapped:
+            raise NoFaceError("the face is too covered or unclear to swap in any frame")
         for draft in waiting:
             yield self._finished(draft, missed)
 
@@ -61,4 +65,4 @@ class Swapping:
             frame.add(np.float32(opacity) * changes[person], face.corner)
         for number in [n for n in missed if n < min(near)]:
             del missed[number]
-        return frame, frame.number in missed
+        return frame, bool(missed[frame.number])

@@ -181,6 +181,32 @@ def test_a_refusal_names_its_cause_and_leaves_no_output(
     assert not list(tmp_path.glob("out/*"))
 
 
+def test_the_screen_sees_each_cut_and_two_frames_a_second(local, source, tmp_path, monkeypatch):
+    levels = [*range(10, 27), *range(100, 133)]  # each frame's own grey, with a cut at the 18th
+    frames = [Image.new("RGB", (64, 64), (level,) * 3) for level in levels]
+    frames[0].save(clip := tmp_path / "clip.png", save_all=True, append_images=frames[1:], duration=40)
+    seen = []
+    monkeypatch.setattr(
+        NudityScreen, "check", lambda _, pixels, faces: seen.append(levels.index(pixels[0, 0, 0]))
+    )
+    with pytest.raises(NoFaceError):
+        local.swap_video(source, clip, tmp_path / "out.mp4")
+    assert {0, 17} <= set(seen) and np.diff([*seen, 49]).max() * 0.04 <= 0.5
+
+
+def test_a_protected_person_is_hidden_and_a_face_that_never_takes_is_an_error(
+    local, source, shot, portraits, tmp_path, monkeypatch
+):
+    clip, out = write_clip(tmp_path / "clip.mp4", [shot((1, 0))] * 2), tmp_path / "out.mp4"
+    with monkeypatch.context() as patch, pytest.raises(NoFaceError, match="in any frame"):
+        patch.setattr("afs_models.video.swapping.fault", lambda face: NoFaceError)
+        local.swap_video(source, clip, out)
+    enrolled = local.invert(portraits[1]).embedding[None]
+    monkeypatch.setattr(local.people, "enrolled", lambda: enrolled)
+    assert local.anonymize_video(clip, out).not_swapped == [(0, pytest.approx(0.1))]
+    assert np.abs(np.diff(pixels(read_clip(out)[0].crop((70, 90, 130, 170))), axis=0)).max() < 12  # a blur
+
+
 def test_a_video_carries_content_credentials(shot, source, tmp_path, monkeypatch):
     import c2pa
 
@@ -191,6 +217,9 @@ def test_a_video_carries_content_credentials(shot, source, tmp_path, monkeypatch
     assert c2pa.Reader(tmp_path / "out.mp4").get_validation_state() == "Valid"
     with av.open(tmp_path / "out.mp4") as file:
         assert file.streams.video[0].frames == 2
+    for kind in ("gif", "webp", "png"):
+        engine.anonymize_video(clip, tmp_path / f"out.{kind}", mode="solid")
+        assert c2pa.Reader(tmp_path / f"out.{kind}").get_validation_state() == "Valid"
     with pytest.raises(InvalidInputError, match="can carry Content Credentials"):
         engine.swap_video(source, clip, tmp_path / "out.mkv")
 
