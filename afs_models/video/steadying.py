@@ -5,6 +5,7 @@ not explain the original, as in a blink or behind a hand, the face is left as it
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -60,7 +61,7 @@ class Steadier:
         flow = self._flow.calc(original, last.original, None)  # type: ignore[call-overload]
         flags = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
         expected, carried = (
-            cv2.remap(np.float32(picture), flow, None, flags, None, cv2.BORDER_REPLICATE)
+            cv2.remap(picture.astype(np.float32), flow, None, flags, None, cv2.BORDER_REPLICATE)
             for picture in (last.original, last.result)
         )
         unexplained = cv2.GaussianBlur(np.abs(expected - original), (0, 0), 1.5) / UNEXPLAINED
@@ -68,7 +69,7 @@ class Steadier:
         return np.asarray(share[..., None] * (carried - result), np.float32)
 
 
-def _view(patch: Maps, square: Square, corner: tuple[int, int]) -> Maps:
+def _view(patch: NDArray[Any], square: Square, corner: tuple[int, int]) -> Maps:
     view = Square(square.centre - complex(*corner), square.axis).view(patch, VIEW_SIDE, cv2.BORDER_CONSTANT)
     return np.asarray(view, np.float32)
 

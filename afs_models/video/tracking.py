@@ -19,10 +19,10 @@ from afs_models.video.jobs import FrameToTrack, Key, Steps, TrackedFace, Trackin
 
 KEY_INTERVAL = 0.2  # seconds, after which the next frame that is recognised is a key
 THUMBNAIL_SIDE = 16
-MOST_CHANGE = 10.0  # of a face's thumbnail since its key, in levels
+MOST_CHANGE = 10.0  # of a face's thumbnail since its key, in levels, from which it is detected anew
 # In sides of the face.
 MOST_STEP = 1 / 3  # between two frames
-MOST_DISAGREEMENT = 0.02  # between a followed mesh and a fresh one. Two fits of a still face differ by 0.005
+MOST_DISAGREEMENT = 0.02  # between a followed mesh and a fresh one: less than the drift that fails a paste
 
 
 class Tracking:
