@@ -64,19 +64,33 @@ def embedded_ray(cpus: float, metrics_port: int | None, logs: bool, niceness: in
         import ray  # only now that its variables are set
 
         try:
-            ray.init(
-                address="local",
-                num_cpus=max(int(cpus + 0.999), 1),
-                include_dashboard=False,
-                object_store_memory=2**28,
-                logging_level=logging.WARNING,
-                log_to_driver=logs,
-                _node_ip_address="127.0.0.1",
-                _metrics_export_port=metrics_port,
-            )
+            with _explained_start():
+                ray.init(
+                    address="local",
+                    num_cpus=max(int(cpus + 0.999), 1),
+                    include_dashboard=False,
+                    object_store_memory=2**28,
+                    logging_level=logging.WARNING,
+                    log_to_driver=logs,
+                    _node_ip_address="127.0.0.1",
+                    _metrics_export_port=metrics_port,
+                )
             yield
         finally:
             ray.shutdown()
+
+
+@contextmanager
+def _explained_start() -> Iterator[None]:
+    """Ray gives its node a fixed 30 seconds, and then raises a bare `Exception`."""
+    try:
+        yield
+    except Exception as error:
+        if "timed out during startup" not in str(error):
+            raise
+        raise UnavailableError(
+            "Ray did not start in time; try again when the machine is less busy"
+        ) from error
 
 
 @contextmanager

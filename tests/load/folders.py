@@ -49,6 +49,7 @@ def swap(name, count, *options):
                 cpu |= {p.pid: sum(p.cpu_times()[:2]) for p in (command, *command.children(recursive=True))}
             with suppress(psutil.TimeoutExpired):
                 command.wait(1)
+        assert command.returncode == 0, f"{name} failed"
     print(f"{name}: at most {peak / 2**20:.0f} MB in the command's own process", flush=True)
 
 
