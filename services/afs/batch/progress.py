@@ -51,14 +51,17 @@ class Progress:
 
     def follow(self, records: Iterator[Record], waiting: int) -> Iterator[Record]:
         """Passes on the records of the `waiting` files, and counts each."""
-        self.waiting, started = waiting, time.monotonic()
-        logged = started
+        self.waiting, started, logged = waiting, 0.0, 0.0
         with tqdm(records, total=waiting, unit="file", smoothing=0.01, disable=None) as bar:
-            for record in bar:
+            for done, record in enumerate(bar):
                 self.waiting -= 1
                 self.count(record, made_now=record.result is not None)
-                if bar.disable and (now := time.monotonic()) - logged >= LOG_SECONDS:
-                    line = tqdm.format_meter(waiting - self.waiting, waiting, now - started, 0, unit="file")
+                now = time.monotonic()
+                if not done:  # the wait for the workers to start says nothing of their pace
+                    started = logged = now
+                elif bar.disable and now - logged >= LOG_SECONDS:
+                    rate = done / (now - started)
+                    line = tqdm.format_meter(done + 1, waiting, now - started, 0, unit="file", rate=rate)
                     print(line, file=sys.stderr, flush=True)
                     logged = now
                 yield record

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -153,6 +154,12 @@ def test_a_bad_option_is_refused_before_anything_is_written(
     filled(tmp_path / "in", {"nobody.png": blank.read_bytes()})
     code, printed = swap(*options)
     assert code == 1 and complaint in printed and list(tmp_path.iterdir()) == [tmp_path / "in"]
+
+
+def test_a_log_gets_the_time_left(swap, tmp_path, monkeypatch):
+    monkeypatch.setattr("afs.batch.progress.LOG_SECONDS", 0)
+    filled(tmp_path / "in", dict.fromkeys("abc", b""))
+    assert re.search(r" 2/3 \[\d\d:\d\d<\d\d:\d\d", swap()[1])
 
 
 def test_a_folder_without_media_is_an_error(swap, tmp_path):
