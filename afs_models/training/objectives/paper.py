@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.highway import Highway
+from afs_models.networks.mobile_stylegan import MobileStyleGan
 from afs_models.networks.preview import BLOCKS_RUN
 from afs_models.packs.axes import write_axes
 from afs_models.packs.manifest import copy_pack
@@ -47,7 +48,7 @@ class PaperObjective(Objective):
             layers = list(islice(later, self.layer + 1))
             if not picture:
                 return layers[-1].float(), w.new_empty(0)
-            if self.preview:
+            if self.preview and isinstance(self.generator, MobileStyleGan):
                 last = 2 * BLOCKS_RUN[SIDE] - 1
                 layers += islice(later, max(last - self.layer, 0))
                 drawn = self.preview.picture(self.generator, layers[last], w, SIDE)
