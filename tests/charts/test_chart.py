@@ -125,9 +125,7 @@ def test_a_batch_job_signs_and_is_scraped_and_holds_only_its_own_keys(render):
         assert env["AWS_SECRET_ACCESS_KEY"]["valueFrom"]["secretKeyRef"]["name"] == "afs-batch"
     port = int(shlex.split(job["spec"]["entrypoint"])[-1])
     [name] = (each["name"] for each in head["ports"] if each["containerPort"] == port)
-    assert name in [
-        endpoint["port"] for endpoint in objects["PodMonitor", "afs"]["spec"]["podMetricsEndpoints"]
-    ]
+    assert objects["PodMonitor", "afs-batch"]["spec"]["podMetricsEndpoints"][0]["port"] == name
     assert {"port": port} in objects["NetworkPolicy", "afs"]["spec"]["ingress"][-1]["ports"]
 
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import ray
 from ray.actor import ActorHandle
@@ -35,7 +35,7 @@ class Coordinator(LocalRegister):
 
 def start_coordinator(settings: Settings) -> ActorHandle:
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    return ray.remote(num_cpus=0, label_selector=here)(Coordinator).remote(settings)
+    return cast(ActorHandle, ray.remote(num_cpus=0, label_selector=here)(Coordinator).remote(settings))
 
 
 @dataclass
