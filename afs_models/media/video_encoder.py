@@ -20,6 +20,8 @@ OPTIONS = {
     # Its ways to store only what changed would let a frame show through the clear parts of the next.
     "gif": {"gifflags": "0"},
 }
+# In a small frame a face has few pixels to lose: generated ones lost 2% more likeness at 12 than at 6.
+SMALL_FRAME_PIXELS, SMALL_FRAME_CRF = 500_000, "8"
 CLEAR = 255  # the entry of a GIF's palette that is transparent; FFmpeg needs the same one in every frame
 LEAST_OPAQUE = 128  # the alpha from which a pixel shows in a GIF
 
@@ -30,7 +32,10 @@ def add_stream(
     """`original` is None for an animation."""
     frame = first.frame
     codec = CODECS.get(suffix) or ("libx265" if original and original.name == "hevc" else "libx264")
-    stream = sink.add_stream(codec, original.guessed_rate if original else None, dict(OPTIONS.get(codec, {})))
+    options = dict(OPTIONS.get(codec, {}))
+    if "crf" in options and frame.width * frame.height < SMALL_FRAME_PIXELS:
+        options["crf"] = SMALL_FRAME_CRF
+    stream = sink.add_stream(codec, original.guessed_rate if original else None, options)
     assert isinstance(stream, av.VideoStream) and frame.time_base, "its frames have times"
     context = stream.codec_context
     stream.time_base = context.time_base = frame.time_base
