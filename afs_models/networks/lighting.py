@@ -11,6 +11,7 @@ from afs_models.geometry.blur import blur
 BLACK = 0.03  # added before a ratio or a logarithm, which would magnify the noise in shadows
 LIGHT = 22.0  # the Gaussian width of soft light, in pixels of a 256 px frame
 ABOVE_LIPS = 0.58  # of an aligned picture's height
+MOST_COLOUR = 0.8  # of a render's own, chosen by eye: its lips are too vivid
 
 
 def levels(pictures: Tensor) -> Tensor:
@@ -42,5 +43,5 @@ def relit(face: Tensor, target: Tensor, weight: Tensor, vividness: Tensor | floa
     slopes = mean_over(tint * shade, upper) / (mean_over(shade.square(), upper) + 1e-3)
     rest = tint - slopes * shade
     own, wanted = mean_over(rest.square().mean(2, keepdim=True), weight) + 1e-6
-    share = (wanted / own).sqrt().clamp(max=1) * vividness
+    share = (wanted / own).sqrt().clamp(max=MOST_COLOUR) * vividness
     return means[1] * (shade[0] * (1 + slopes[1]) + share * rest[0]).exp()

@@ -58,9 +58,9 @@ def beards(scene: Scene, donor: Donor) -> None:
 def fringes(scene: Scene, donor: Donor) -> None:
     colours, foreign = _worn_like(scene, donor)
     lent = blur(foreign, 1.0) * hair_zone(scene.meshes, scene.side)
-    drop = 1j * scene.uniform(-10, 16).relu()  # so that some hide the brows
+    drop = 1j * scene.uniform(-4, 22).relu()  # so that many hide the brows
     lowered = sample(torch.cat([colours, lent], 1), (scene.pixels - drop)[:, 0])
-    scene.cover(scene.happens(0.2) * lowered[:, 3:], lowered[:, :3], shadow=0.4)
+    scene.cover(scene.chance(0.3) * lowered[:, 3:], lowered[:, :3], shadow=0.4)
 
     # Drawn locks hang from above or from one side, and fray at their ends.
     fibres = _fibres(scene, scene.log_uniform(6, 20))

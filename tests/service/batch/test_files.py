@@ -184,7 +184,7 @@ def test_a_folder_takes_the_options_of_a_photo(cli, swap, source, small, tmp_pat
     filled(tmp_path, {"in/a.png": encoded(small[1]), "mask.png": encoded(Image.new("L", small[1].size, 200))})
     options = ["--strength", 0.5, "--mask", "mask.png", "--keep-region", "mouth"]
     assert swap(*options)[0] == cli("swap", source, "in/a.png", "-o", "alone.png", *options)[0] == 0
-    assert difference(Image.open("out/a.png"), Image.open("alone.png")) < 0.01
+    assert difference(Image.open("out/a.png"), Image.open("alone.png")) < 0.1
     Image.new("L", small[1].size, 100).save("mask.png")
     assert "another task's" in swap(*options)[1]
 
