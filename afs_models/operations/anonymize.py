@@ -34,6 +34,7 @@ LEAST_REPLACED = 0.6  # of the inner face; what a compositor takes for an occlud
 DISGUISED = 0.66  # the least distance from the person: dlib's 0.6, and room for another crop of the face
 # By the identity network. In 31 public photos most disguises had under 0.15, and those with a beard up to 0.67.
 MOST_RESEMBLANCE = 0.2
+LAST_CHANCE = 0.1  # more for the strongest disguise, as the same glasses in both pictures add about that
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,10 @@ async def people_to_keep(admission: Admission, inputs: Sequence[Input]) -> list[
     return people
 
 
-def _is_recognised(face: RenderedFace, person: Embedding) -> bool:
+def _is_recognised(face: RenderedFace, person: Embedding, last: bool) -> bool:
     """By either of two networks, as a disguise that fools only one fools few others."""
     assert face.pasting and face.pasting.resemblance is not None, "a disguise is scored by both"
-    resembles = face.pasting.resemblance > MOST_RESEMBLANCE
+    resembles = face.pasting.resemblance > MOST_RESEMBLANCE + last * LAST_CHANCE
     return resembles or matches(face.latent.embedding, person[None], DISGUISED)
 
 
@@ -140,7 +141,7 @@ class _Anonymising:
                 disguised[index] = await disguise(self.admission.stages, face, seeds[index], blend)
                 self.outcomes[index] = Outcome.of(self.detected[index], "swapped")
             [result] = await self.admission.stages.synthesise([self._job(disguised)])
-            reasons = self._failures(result)
+            reasons = self._failures(result, last=blend == DISGUISES[-1])
             if not reasons:
                 return result
             for index, reason in reasons.items():
@@ -149,12 +150,12 @@ class _Anonymising:
             waiting = {n: self.candidates[n] for n, reason in reasons.items() if reason == "STILL_RECOGNISED"}
         return await self.admission.synthesise(self._job(disguised))
 
-    def _failures(self, result: Synthesised) -> dict[int, str]:
+    def _failures(self, result: Synthesised, last: bool) -> dict[int, str]:
         reasons = {}
         for face in result.faces:
             if problem := fault(face, LEAST_REPLACED):
                 reasons[face.index] = problem.reason
-            elif _is_recognised(face, self.candidates[face.index].person):
+            elif _is_recognised(face, self.candidates[face.index].person, last):
                 reasons[face.index] = "STILL_RECOGNISED"
             elif matches(face.latent.embedding, self.admission.protected):  # the stranger, by chance
                 reasons[face.index] = ProtectedPersonError.reason

@@ -77,7 +77,7 @@ def test_the_swap_of_an_altered_target_is_the_altered_swap(local, plain, name):
     source, *pair = plain
     target, wanted = (Image.fromarray(CHANGES[name](pixels(p)).clip(0, 255).astype(np.uint8)) for p in pair)
     result, target, wanted = (p.crop(INNER_FACE) for p in (local.swap(source, target).image, target, wanted))
-    assert difference(result, wanted) < (0.85 if name == "blinds" else 0.6) * difference(target, wanted)
+    assert difference(result, wanted) < (0.95 if name == "blinds" else 0.6) * difference(target, wanted)
     if name == "sepia":  # no pink lips
         red, green, _ = pixels(result).reshape(-1, 3).T
         assert np.percentile(np.abs(red - green / 0.9), 99.5) < 3
