@@ -43,11 +43,11 @@ def scores(local):
 
 
 def test_swaps_look_like_their_sources(scores):
-    assert scores["identity"].mean() > 0.59 and scores["identity"].min() > 0.34
+    assert scores["identity"].mean() > 0.64 and scores["identity"].min() > 0.4
 
 
 def test_little_of_the_target_is_left(scores):
-    assert scores["leakage"].mean() < 0.18
+    assert scores["leakage"].mean() < 0.12
 
 
 def test_pose_and_expression_stay_the_targets(scores):
@@ -55,4 +55,4 @@ def test_pose_and_expression_stay_the_targets(scores):
 
 
 def test_no_seam_shows(scores):
-    assert scores["seam"].mean() < 2.1
+    assert scores["seam"].mean() < 1.2
