@@ -17,7 +17,7 @@ from tests.support.dashboards import panel_queries
 from tests.support.pictures import difference, encoded, scene
 from tests.support.processes import Process, Prometheus, afs_process, eventually
 from tests.support.programs import ROOT, output
-from tests.support.runs import VersionedBucket, fates, filled, records
+from tests.support.runs import VersionedBucket, fates, filled
 
 # Every process imports this. It notes who loads models and who reads the protected person, and it
 # dies of one file, as a decoder might.
@@ -77,7 +77,7 @@ def cluster(bucket, tmp_path):
 
 
 def test_it_anonymises_a_prefix_though_a_node_dies_and_a_file_kills_its_worker(
-    render, cluster, bucket, faces, tmp_path
+    render, cluster, bucket, local, faces, tmp_path
 ):
     person, grace = (scene((190, 200), (face, 170, 10, 20)) for face in faces[1:3])
     afs.load().protect("grace", [grace])
@@ -112,7 +112,8 @@ def test_it_anonymises_a_prefix_though_a_node_dies_and_a_file_kills_its_worker(
     # One stranger, whichever worker drew them. The protected person is hidden, though no worker read the store.
     first, *others = (Image.open(io.BytesIO(bucket.get(f"batch/out/{name}"))) for name in NAMES)
     assert max(difference(first, other) for other in others) < 0.1 < difference(first, person)
-    assert records(report)["grace.png"]["result"]["faces"][0]["reason"] == "PROTECTED_PERSON"
+    # By the picture, as a worker that is killed just after it writes leaves no result in the report.
+    assert not [face for face in local.detect(bucket.get("batch/out/grace.png")) if not face.problem]
     assert loads.keys() & cluster.noted("readers") == {run.process.pid}
 
     # The cast is gone with the command.

@@ -70,4 +70,4 @@ def test_alterations_change_every_version_alike_and_report_what_they_cover(prepa
     (first, same, other), covered = altered([frames, frames, -frames], samples.meshes[rows], samples)
     assert torch.equal(first, same) and first.abs().max() <= 1
     apart = (first - other).abs().mean(1, keepdim=True)
-    assert apart[covered > 0.999].mean() < 0.1 * apart[covered == 0].mean()
+    assert apart[covered > 0.999].mean() < 0.1 * apart[covered < 0.001].mean()
