@@ -3,12 +3,12 @@
 import signal
 import sys
 
-from afs.cli import anonymize, faces, groups, models, operations, photos, running, training
+from afs.cli import anonymize, bench, faces, groups, models, operations, photos, running, training
 from afs.cli.options import group
 from afs_models.errors import AfsError
 
 app = group("Face swapping as a simple arithmetic operation.")
-for part in (photos.app, anonymize.app, groups.app, operations.app, running.app, training.app):
+for part in (photos.app, anonymize.app, groups.app, operations.app, running.app, bench.app, training.app):
     app.add_typer(part)
 app.add_typer(faces.app, name="faces")
 app.add_typer(faces.protect, name="protect")
