@@ -12,6 +12,7 @@ from torch import Tensor
 
 from afs_models.geometry.landmarks import DLIB_POINTS, DLIB_TEMPLATE
 
+ENCODER_INPUT_SIDE = 256  # of the aligned frame that every encoder reads, and that crops are taken from
 ARCFACE_SIDE = 112
 ARCFACE_POINTS = [[33, 133], [362, 263], [4, 4], [61, 61], [291, 291]]  # eyes, nose and mouth corners
 # Where ArcFace expects those, about the centre of a crop of side 1.

@@ -108,9 +108,9 @@ def observe(identity: IdentityNetwork, frames: Tensor, meshes: Tensor, embedding
 
 
 class CompactEncoder(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, identity: IdentityNetwork, heads: Heads) -> None:
         super().__init__()
-        self.identity, self.heads = IdentityNetwork(), Heads()
+        self.identity, self.heads = identity, heads
 
     def forward(self, frames: Tensor, meshes: Tensor, embeddings: Tensor) -> Tensor:
         """Meshes are in frames of side 1."""

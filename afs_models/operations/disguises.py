@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from afs_models.arithmetic import Form
+from afs_models.arithmetic import Form, Terms
 from afs_models.faces.matching import SAME_PERSON, distances
 from afs_models.latent import Code, Embedding
 from afs_models.operations.strangers import choose_stranger
@@ -14,6 +14,7 @@ from afs_models.stages.jobs import FaceToRender, InvertedFace, Sample, Stages
 # An anonymous identity is some of a stranger's, less some of the person's own, since hair and outline
 # still speak for it. The first blend is as strong as a real identity, and so the most natural.
 DISGUISES = ((0.85, -0.4), (1.1, -0.55), (1.35, -0.7))
+Blend = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,12 @@ class Aliases:
         return self.new[-1].seed
 
 
-async def disguise(stages: Stages, face: InvertedFace, seed: int, blend: tuple[float, float]) -> FaceToRender:
-    [stranger], own = await stages.style([Sample(seed, truncation=1)]), face.latent.code
-    [code] = await stages.style([Form([(blend[0], stranger), (blend[1], own)], [(1, own)])])
+async def new_identity(stages: Stages, own: Code, seed: int, blend: Blend) -> Terms:
+    [stranger] = await stages.style([Sample(seed, truncation=1)])
+    return [(blend[0], stranger), (blend[1], own)]
+
+
+async def disguise(stages: Stages, face: InvertedFace, seed: int, blend: Blend) -> FaceToRender:
+    own = face.latent.code
+    [code] = await stages.style([Form(await new_identity(stages, own, seed, blend), [(1, own)])])
     return FaceToRender(code, face)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from torch import nn
 
 from afs_models.methods import Guide
-from afs_models.networks.compact_encoder import CompactEncoder
+from afs_models.networks.compact_encoder import Heads
 from afs_models.networks.compact_encoder_v1 import CompactEncoderV1
 from afs_models.networks.generator import Generator
 from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
@@ -37,12 +37,11 @@ class Blueprint:
 
 
 _COMPACT = Blueprint(
-    CompactEncoder,
+    Heads,  # to which the pack adds its identity network
     compositor="mesh",
     generator=MobileStyleGan,
     hires=lambda guide: NarrowHiRes(pictures=guide == "pictures"),
     hires_renderer=NarrowHiResRenderer,
-    encoder_files={"heads.": "encoder", "identity.": "identity"},
     encoder_reads_mesh=True,
     downloaded={"generator": downloads.mobile_stylegan},
     exact_encoder=True,

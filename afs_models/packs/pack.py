@@ -1,7 +1,7 @@
 """Loads the networks of a pack onto a device, each when it is asked for."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ from afs_models.faces.mesh import MeshFitter
 from afs_models.faces.recognise import Recogniser
 from afs_models.methods import Method
 from afs_models.networks.arcface import ArcFace
+from afs_models.networks.compact_encoder import CompactEncoder, Heads
 from afs_models.networks.dlib_resnet import DlibResNet
 from afs_models.networks.face_parser import FaceParser
 from afs_models.networks.generator import Generator, Prior
@@ -72,6 +73,8 @@ class Pack:
     def encoder(self) -> nn.Module:
         files = {prefix: self.file(name) for prefix, name in self.blueprint.encoder_files.items()}
         encoder = self._load(self.blueprint.encoder, files)
+        if isinstance(encoder, Heads):
+            encoder = CompactEncoder(self.identity, encoder)
         return encoder if self.blueprint.exact_encoder else self._reduced(encoder)
 
     def style(self) -> nn.Module:
@@ -106,7 +109,9 @@ class Pack:
     def preview(self) -> Preview:
         return self._load(Preview, self.file("preview"))
 
+    @cached_property
     def identity(self) -> IdentityNetwork:
+        """One copy serves the encoder and the check of a disguise."""
         return self._load(IdentityNetwork, self.file("identity"))
 
     def prior(self) -> Prior:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from afs_models.geometry.crops import ENCODER_INPUT_SIDE
 from afs_models.geometry.square import Pixels, Points, Square
 from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import Code, Embedding
 from afs_models.packs.pack import Pack
 
-ENCODER_INPUT_SIDE = 256
 FACES_PER_BATCH = 8  # which bounds the encoder's memory
 
 

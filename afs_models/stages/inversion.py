@@ -13,12 +13,13 @@ from afs_models.faces.fits import FittedFace
 from afs_models.faces.neighbours import neighbours
 from afs_models.faces.pose import pose_of
 from afs_models.faces.ranking import ranked
+from afs_models.geometry.crops import ENCODER_INPUT_SIDE
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Square, box
 from afs_models.latent import EMBEDDING, Code, Latent
 from afs_models.packs import face_models
 from afs_models.packs.pack import Pack
-from afs_models.stages.encoding import ENCODER_INPUT_SIDE, Encoding, FaceToEncode
+from afs_models.stages.encoding import Encoding, FaceToEncode
 from afs_models.stages.jobs import DetectedFace, InversionJob, Inverted, InvertedFace
 
 

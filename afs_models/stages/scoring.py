@@ -12,7 +12,7 @@ from afs_models.faces.resemblance import resemblance
 from afs_models.geometry.landmarks import BROWS, NOSE, OUTER_LIPS, OVAL, mesh_square
 from afs_models.geometry.square import Pixels, Points, box
 from afs_models.latent import Latent
-from afs_models.networks.identity_network import IdentityNetwork
+from afs_models.packs.pack import Pack
 from afs_models.stages.jobs import FaceToRender, Pasting, RenderedFace
 
 CHEEKS = [50, 101, 118, 205, 207, 280, 330, 347, 425, 427]
@@ -22,10 +22,9 @@ RIM = 0.04  # of the side of the mesh's square: the band inside the outline wher
 
 @dataclass(frozen=True)
 class Scoring:
+    pack: Pack  # whose identity network is loaded by the first disguise
     recogniser: Recogniser
-    identity: IdentityNetwork
     fitter: MeshFitter
-    space: str
 
     def framed(self, face: FaceToRender, frame: Pixels, mesh: Points) -> RenderedFace:
         return self._scored(face, frame, mesh, 0, None)
@@ -46,7 +45,7 @@ class Scoring:
         scored = self.pasted(face, picture, matte)
         assert face.target and scored.pasting and scored.latent.embedding is not None
         embeddings = face.target.person, scored.latent.embedding
-        left = resemblance(self.identity, (original, picture), embeddings, face.target.mesh)
+        left = resemblance(self.pack.identity, (original, picture), embeddings, face.target.mesh)
         return replace(scored, pasting=replace(scored.pasting, resemblance=left))
 
     def _scored(
@@ -54,7 +53,7 @@ class Scoring:
     ) -> RenderedFace:
         [embedding] = self.recogniser.embed(picture, [mesh])
         likeness = None if face.source is None else self.recogniser.likeness(embedding, face.source)
-        latent = Latent(face.code, self.space, embedding)
+        latent = Latent(face.code, self.pack.manifest.space, embedding)
         return RenderedFace(index, box(mesh, picture.shape), likeness, latent, pasting)
 
 

@@ -26,7 +26,7 @@ class Synthesis:
         self.pack, self.credentials = pack, credentials
         self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
         self.compositor = pack.compositor()
-        self.scoring = Scoring(self.recogniser, pack.identity(), self.fitter, pack.manifest.space)
+        self.scoring = Scoring(pack, self.recogniser, self.fitter)
         self.editing = Editing(self.compositor, self.scoring)
         self._renderers: dict[Method, Renderer] = {}
 

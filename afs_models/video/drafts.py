@@ -105,7 +105,7 @@ class Drafting:
         return await self.stages.render(RenderJob(role.offset + styled, mesh))
 
     async def _paste(self, person: Person, patches: list[_Patch]) -> None:
-        job = PastingJob([await patch.to_paste() for patch in patches], self.anonymising)
+        job = PastingJob([await patch.to_paste() for patch in patches], person.embedding, self.anonymising)
         for patch, face in zip(patches, await self.stages.paste(job), strict=True):
             (left, top), (x, y) = patch.corner, face.corner
             square = mesh_square(patch.placed.mesh)

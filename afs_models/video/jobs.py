@@ -78,6 +78,7 @@ class FaceToPaste:
 @dataclass(frozen=True, repr=False)
 class PastingJob:
     faces: Sequence[FaceToPaste]  # one person's, in consecutive frames
+    person: Embedding
     anonymising: bool  # replace the eyes too, and score every frame
 
 

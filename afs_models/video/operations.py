@@ -13,8 +13,7 @@ from afs_models.faces.matching import SAME_PERSON
 from afs_models.media import video_reader, video_writer
 from afs_models.media.credentials import Credentials
 from afs_models.media.video_frame import ShownFrame
-from afs_models.operations.disguises import DISGUISES, Aliases
-from afs_models.stages.jobs import Sample
+from afs_models.operations.disguises import DISGUISES, Aliases, new_identity
 from afs_models.video.anonymising import Anonymising
 from afs_models.video.background import Submit, background
 from afs_models.video.drafts import Draft, Drafting, Role
@@ -107,8 +106,7 @@ class Conversion:
         for person, code in placing.mean_codes().items() if anonymize.policy.mode == "swap" else ():
             if not (person.protected or person in kept):
                 seed = await aliases.seed(person.embedding, code)
-                [stranger] = await self.stages.style([Sample(seed, truncation=1)])
-                roles[person] = await self._role([(DISGUISE[0], stranger), (DISGUISE[1], code)])
+                roles[person] = await self._role(await new_identity(self.stages, code, seed, DISGUISE))
         return roles, Anonymising(placing, anonymize.policy, kept, self.task.protected)
 
     async def _role(self, identity: Terms, style_scale: float = 1) -> Role:

@@ -1,7 +1,7 @@
 """The synthesis stage's work on a video: render its keys, and paste one person into a stretch of frames."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -46,11 +46,11 @@ class Pasting:
             yield
 
         # Unless anonymising, the two ends speak for the frames between them, as long as they pass.
-        scores = {n: self._scores(job.faces[n], canvases[n]) for n in {0, len(canvases) - 1}}
+        scores = {n: self._scores(job, job.faces[n], canvases[n]) for n in {0, len(canvases) - 1}}
         if job.anonymising or any(map(fault, scores.values())):
             for n in range(1, len(canvases) - 1):
                 yield
-                scores[n] = self._scores(job.faces[n], canvases[n])
+                scores[n] = self._scores(job, job.faces[n], canvases[n])
         return [_change(face.patch, canvases[n], scores.get(n)) for n, face in enumerate(job.faces)]
 
     def _pasted(self, face: FaceToPaste, frame: Pixels, frame_mesh: Points, replace_eyes: bool) -> Canvas:
@@ -58,10 +58,12 @@ class Pasting:
         self.compositor.paste(canvas, site, frame, frame_mesh, others=face.others, replace_eyes=replace_eyes)
         return canvas
 
-    def _scores(self, face: FaceToPaste, canvas: Canvas) -> RenderedFace:
+    def _scores(self, job: PastingJob, face: FaceToPaste, canvas: Canvas) -> RenderedFace:
         mesh, code = face.mesh, face.renders[0].code
-        target = InvertedFace(0, box(mesh, face.patch.shape), ffhq_square(mesh), mesh, Latent(code))
-        return self.synthesis.scoring.pasted(FaceToRender(code, target), canvas.pixels, canvas.matte)
+        latent, scoring = Latent(code, embedding=job.person), self.synthesis.scoring
+        target = InvertedFace(0, box(mesh, face.patch.shape), ffhq_square(mesh), mesh, latent)
+        score = partial(scoring.disguised, original=face.patch) if job.anonymising else scoring.pasted
+        return score(FaceToRender(code, target), canvas.pixels, canvas.matte)
 
 
 def _change(patch: Pixels, canvas: Canvas, scores: RenderedFace | None) -> PastedFace:

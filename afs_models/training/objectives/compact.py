@@ -82,7 +82,7 @@ class CompactObjective(Objective):
     ) -> None:
         super().__init__()
         self.pack, self.faces, self.samples = pack, faces, samples
-        self.identity = identity = pack.identity()
+        self.identity = identity = pack.identity
         self.people = people_of(samples, recognisers)
         self.identity_loss = IdentityLoss(recognisers, self.people)
         self.plain = features_of(samples, rephotographed, faces, recognisers, identity)
