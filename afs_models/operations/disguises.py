@@ -38,6 +38,10 @@ class Aliases:
         self.new.append(Alias(person, await choose_stranger(self.stages, code)))
         return self.new[-1].seed
 
+    def forget_new(self, person: Embedding) -> None:
+        """So that they get another stranger. One that the caller knows is theirs for good."""
+        self.new = [alias for alias in self.new if not np.array_equal(alias.person, person)]
+
 
 async def new_identity(stages: Stages, own: Code, seed: int, blend: Blend) -> Terms:
     [stranger] = await stages.style([Sample(seed, truncation=1)])

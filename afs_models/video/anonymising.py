@@ -10,10 +10,8 @@ from afs_models.faces.detection import Detection
 from afs_models.faces.matching import LOOKS_LIKE, matches
 from afs_models.latent import Embedding
 from afs_models.media.video_frame import ShownFrame
-from afs_models.operations.anonymize import DISGUISED, LEAST_REPLACED, SMALLEST_FACE, Policy
-from afs_models.operations.outcomes import fault
+from afs_models.operations.anonymize import Policy
 from afs_models.safeguards.hiding import Shape, hide
-from afs_models.safeguards.protection import Enrolled
 from afs_models.video.drafts import Draft
 from afs_models.video.jobs import PastedFace
 from afs_models.video.people import Person
@@ -21,9 +19,11 @@ from afs_models.video.placing import Placing
 from afs_models.video.steadying import Steadier
 from afs_models.video.survey import THOROUGH_SEARCH_INTERVAL
 from afs_models.video.timeline import Appearance
+from afs_models.video.verdicts import FrameCheck
 
 # Seconds before and after a track, as a face may wait so long to be found.
 HIDDEN_BEYOND = THOROUGH_SEARCH_INTERVAL
+HOLD = 1.0  # seconds that a face stays hidden after its disguise fails, so that one near a limit does not flicker
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,8 +31,9 @@ class Anonymising:
     placing: Placing
     policy: Policy
     kept: Mapping[Person, Embedding]  # with their looks in the photo that the caller gave
-    protected: Enrolled
+    check: FrameCheck
     _steadier: Steadier = field(default_factory=Steadier)
+    _hidden_until: dict[Person, float] = field(default_factory=dict)
 
     def __call__(self, drafts: Iterable[Draft]) -> Iterator[tuple[ShownFrame, bool]]:
         """Each finished frame, and whether a face in it is hidden."""
@@ -43,7 +44,7 @@ class Anonymising:
         for person, face in self.placing.faces(frame.number).items():
             if person in self.kept and self._is_kept(face, self.kept[person]):
                 shown.append(face)
-            elif (pasted := draft.faces.get(person)) and self._is_disguised(pasted, face):
+            elif (pasted := draft.faces.get(person)) and self._is_disguised(person, pasted, face, frame.time):
                 changes.append((self._steadier.steadied(frame, person, pasted), pasted.corner))
                 shown.append(face)
         for change, corner in changes:
@@ -60,13 +61,11 @@ class Anonymising:
         track = self.placing.people.tracks[face.track]
         return matches(track.embedding, wanted[None]) and matches(face.embedding, wanted[None], LOOKS_LIKE)
 
-    def _is_disguised(self, pasted: PastedFace, face: Appearance) -> bool:
-        assert pasted.scores, "every frame is scored when anonymising"
-        usual = self.placing.people.tracks[face.track].embedding
-        real = np.array([usual] if face.embedding is None else [usual, face.embedding])
-        seen = pasted.scores.latent.embedding
-        recognised = matches(seen, real, DISGUISED) or matches(seen, self.protected)
-        return not (recognised or face.detection.side < SMALLEST_FACE or fault(pasted.scores, LEAST_REPLACED))
+    def _is_disguised(self, person: Person, pasted: PastedFace, face: Appearance, time: float) -> bool:
+        verdict = self.check(pasted, face)
+        if verdict.recognised or not verdict.replaced:
+            self._hidden_until[person] = time + HOLD
+        return time >= self._hidden_until.get(person, time)
 
     def _just_before_or_after(self, number: int) -> list[Detection]:
         """Where a track is about to start or has just ended, and no face is detected now."""

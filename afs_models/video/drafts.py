@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from afs_models.arithmetic import Form
+from afs_models.arithmetic import Form, Terms
 from afs_models.geometry.landmarks import ffhq_square, mesh_square
 from afs_models.geometry.square import CORNERS, Pixels, Points, Square, box
 from afs_models.latent import Code
@@ -41,6 +41,12 @@ class Role:
 
     offset: Code
     style: float = 1
+
+    @classmethod
+    async def of(cls, stages: VideoStages, identity: Terms, style: float = 1) -> "Role":
+        """A form is linear about the mean face, so the identity's part of it is computed once."""
+        mean, code = await stages.style([Form(), Form(identity)])
+        return cls(code - mean, style)
 
 
 @dataclass(frozen=True, repr=False)

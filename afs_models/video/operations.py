@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from afs_models import limits
-from afs_models.arithmetic import Form, Terms
 from afs_models.errors import InvalidInputError, NoFaceError, ProtectedPersonError, naming
 from afs_models.faces.detection import THRESHOLD
 from afs_models.faces.matching import SAME_PERSON
 from afs_models.media import video_reader, video_writer
 from afs_models.media.credentials import Credentials
 from afs_models.media.video_frame import ShownFrame
-from afs_models.operations.disguises import DISGUISES, Aliases, new_identity
+from afs_models.operations.disguises import Aliases
 from afs_models.video.anonymising import Anonymising
 from afs_models.video.background import Submit, background
 from afs_models.video.drafts import Draft, Drafting, Role
@@ -24,9 +24,10 @@ from afs_models.video.survey import Survey
 from afs_models.video.swapping import Swapping
 from afs_models.video.tasks import Anonymize, Progress, Report, Swap, Task
 from afs_models.video.timeline import Timeline
+from afs_models.video.trials import Trials
+from afs_models.video.verdicts import FrameCheck
 
 SURVEY_SHARE = 0.25  # of the time, roughly
-DISGUISE = DISGUISES[1]  # a photo's second try, as a video's identity cannot change on the way
 Finishing = Callable[[Iterable[Draft]], Iterator[tuple[ShownFrame, bool]]]
 
 
@@ -52,7 +53,7 @@ class Conversion:
             if isinstance(operation, Swap):
                 roles, finishing = submit(self._swapping(operation, placing)).result()
             else:
-                roles, finishing = submit(self._anonymising(operation, placing, aliases)).result()
+                roles, finishing = self._anonymising(operation, video, placing, aliases, submit)
             drafting = Drafting(self.stages, submit, placing, roles, isinstance(operation, Anonymize))
 
             def edit(frames: Iterator[ShownFrame]) -> Iterator[ShownFrame]:
@@ -83,10 +84,15 @@ class Conversion:
                 self.progress(SURVEY_SHARE * (frame.time - start) / seconds if video.seconds else 0)
             yield frame
 
+    def _read_again(self, video: video_reader.Video) -> Iterator[ShownFrame]:
+        for frame in video.frames():
+            self.progress(SURVEY_SHARE)  # which lets the caller stop
+            yield frame
+
     async def _swapping(self, swap: Swap, placing: Placing) -> tuple[dict[Person, Role], Finishing]:
         roles, options = {}, swap.options
         for code, who in swap.sources:
-            role = await self._role([(options.identity_scale, code)], options.style_scale)
+            role = await Role.of(self.stages, [(options.identity_scale, code)], options.style_scale)
             for person in placing.people.chosen(who):
                 if person in roles:
                     raise InvalidInputError("two sources are for one person")
@@ -95,24 +101,23 @@ class Conversion:
                 roles[person] = role
         return roles, Swapping(placing, roles, options.strength, self.task.protected)
 
-    async def _anonymising(
-        self, anonymize: Anonymize, placing: Placing, aliases: Aliases
+    def _anonymising(
+        self,
+        anonymize: Anonymize,
+        video: video_reader.Video,
+        placing: Placing,
+        aliases: Aliases,
+        submit: Submit,
     ) -> tuple[dict[Person, Role], Finishing]:
+        """Someone who is neither kept nor given a role is hidden throughout."""
         if not (anonymize.policy.boxes or placing.people.tracks):
             raise NoFaceError("no face was found")
         free = [person for person in placing.people.everyone if not person.protected]
         kept = {person: wanted for wanted in anonymize.keep if (person := nearest(wanted, free, SAME_PERSON))}
-        roles = {}
-        for person, code in placing.mean_codes().items() if anonymize.policy.mode == "swap" else ():
-            if not (person.protected or person in kept):
-                seed = await aliases.seed(person.embedding, code)
-                roles[person] = await self._role(await new_identity(self.stages, code, seed, DISGUISE))
-        return roles, Anonymising(placing, anonymize.policy, kept, self.task.protected)
-
-    async def _role(self, identity: Terms, style_scale: float = 1) -> Role:
-        """A form is linear about the mean face, so the identity's part of it is computed once."""
-        mean, code = await self.stages.style([Form(), Form(identity)])
-        return Role(code - mean, style_scale)
+        check = FrameCheck(placing.people, self.task.protected)
+        trials = Trials(self.stages, submit, placing, aliases, check, partial(self._read_again, video))
+        roles = trials.roles(set(free) - kept.keys()) if anonymize.policy.mode == "swap" else {}
+        return roles, Anonymising(placing, anonymize.policy, kept, check)
 
     def _counted(self, frames: Iterable[tuple[ShownFrame, bool]], timeline: Timeline) -> Iterator[ShownFrame]:
         start, missing = timeline[0].time, False
