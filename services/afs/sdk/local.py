@@ -24,6 +24,7 @@ with extra("local"):
     from afs.api.video import report_message, task_of
     from afs_models.operations.admission import enrolment
     from afs_models.operations.pipeline import Pipeline
+    from afs_models.packs import downloads
     from afs_models.packs.pack import Pack
     from afs_models.safeguards.protection import ClearedCodes
     from afs_models.stages.direct import DirectStages
@@ -57,6 +58,7 @@ class InProcess(Transport):
 class LocalEngine(Engine):
     def __init__(self, settings: Settings) -> None:
         self.pack = Pack(pack_of(settings), settings.models, settings.device, settings.precision)
+        downloads.everything(settings.models, self.pack.manifest.family)  # under one progress bar
         credentials = Credentials.read(settings.c2pa_certificate, settings.c2pa_key)
         self.stages, self.store = DirectStages(self.pack, credentials), open_store(settings)
         super().__init__(InProcess(self._service, self.stages), credentials)

@@ -3,12 +3,16 @@ import threading
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from afs_models.errors import ModelError
 from afs_models.packs.cache import Wheel, cached
+from afs_models.packs.downloads import Model, fetched
 from afs_models.packs.fetch import fetch
 
 BODY = b"weights" * 1000
@@ -25,12 +29,18 @@ class Host(BaseHTTPRequestHandler):
         self.wfile.write(body[:100] if self.path == "/cut" else body)
 
 
-@pytest.fixture
-def host():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Host) as server:
+@contextmanager
+def serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.fixture
+def host():
+    with serving(Host) as url:
+        yield url
 
 
 @pytest.mark.parametrize(
@@ -70,20 +80,41 @@ def test_an_interrupted_fill_leaves_nothing_and_concurrent_ones_run_once(tmp_pat
     assert len(fills) == 2
 
 
-def test_wheels_come_through_the_users_pip_settings_and_are_checked(tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "model-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("model/weights", BODY)
-        wheel.writestr("model-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: model\nVersion: 1\n")
-        wheel.writestr("model-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
-    assert (
-        cached(tmp_path / "good", Wheel("model==1", {"model/weights": DIGEST}).unpack) / "weights"
-    ).read_bytes() == BODY
-    for wheel, cause in (
-        (Wheel("model==1", {"model/weights": "0"}), "SHA-256"),
-        (Wheel("model==2", {}), "cannot download"),
+@pytest.fixture
+def wheel(tmp_path, monkeypatch):
+    """Served from a host of the user's choice, and large enough for pip to report its progress."""
+    (index := tmp_path / "index").mkdir()
+    with zipfile.ZipFile(path := index / "model-1-py3-none-any.whl", "w") as file:
+        file.writestr("model/weights", BODY)
+        file.writestr("model/padding", bytes(2**20))
+        file.writestr("model-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: model\nVersion: 1\n")
+        file.writestr("model-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    with serving(partial(SimpleHTTPRequestHandler, directory=index)) as url:
+        for name, value in {"NO_INDEX": "1", "NO_CACHE_DIR": "1", "FIND_LINKS": url}.items():
+            monkeypatch.setenv(f"PIP_{name}", value)
+        yield Wheel("model==1", path.stat().st_size, {"model/weights": DIGEST})
+
+
+def test_wheels_come_through_the_users_pip_settings_and_are_checked(wheel, tmp_path):
+    arrived = []
+    wheel.unpack(tmp_path, arrived.append)
+    assert (tmp_path / "weights").read_bytes() == BODY and arrived[-1] == wheel.size
+    for bad, cause in (
+        (replace(wheel, files={"model/weights": "0"}), "SHA-256"),
+        (replace(wheel, requirement="model==2"), "cannot download.*No matching distribution"),
     ):
         with pytest.raises(ModelError, match=cause):
-            cached(tmp_path / "bad", wheel.unpack)
+            fetched(tmp_path, [Model("bad", "weights", bad)])
         assert not (tmp_path / "bad").exists()
+
+
+def test_the_first_run_shows_one_bar_and_nothing_of_pip(wheel, tmp_path, capfd, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    wanted = [Model(folder, "weights", wheel) for folder in ("first", "second")]
+    assert [file.read_bytes() for file in fetched(tmp_path, wanted)] == [BODY, BODY]
+    printed = "".join(capfd.readouterr())
+    assert printed.count("\n") == 1 and "100%" in printed
+    assert all(state.startswith("Downloading models") for state in printed.strip().split("\r"))
+    fetched(tmp_path, wanted)
+    assert not any(capfd.readouterr())
