@@ -68,12 +68,16 @@ def ui(
     host: Annotated[
         str, Option(help="The page has no login, so think before you change this.")
     ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Another name that browsers reach the page by. Repeat for several."),
+    ] = None,
     server: o.Server = None,
     pack: o.PackName = None,
     data: o.Data = None,
 ) -> None:
     """Open a playground in the browser."""
-    with extra("ui"):
-        from afs.playground.page import run
+    with suppress(KeyboardInterrupt), extra("ui"):
+        from afs.playground.server import run
 
-        run(o.open_engine(server, pack, data), host, port)
+        run(o.open_engine(server, pack, data), host, port, allow_host or [])

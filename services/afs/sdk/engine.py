@@ -20,7 +20,7 @@ from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
 from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
 from afs.sdk.transport import Progress, Transport, blocking, blocking_stream, finish
-from afs.sdk.video import FileName, VideoOptions, VideoResult, convert, swap_messages
+from afs.sdk.video import FileName, Person, VideoOptions, VideoResult, convert, swap_messages
 from afs.v1 import face_swap_pb2 as pb
 from afs_models import limits
 from afs_models.arithmetic import Move, NamedDirection, NamedMove
@@ -239,10 +239,10 @@ class AsyncEngine:
 
     async def swap_video(
         self,
-        source: FaceLike | list[tuple[FaceLike, Choice]],
+        source: FaceLike | list[tuple[FaceLike, Person]],
         video: FileName,
         output: FileName,
-        face: Choice = None,
+        face: Person = None,
         *,
         progress: Progress = lambda share: None,
         **options: Unpack[VideoOptions],

@@ -13,7 +13,7 @@ import numpy as np
 from afs.api import wire
 from afs.errors import UnavailableError
 from afs.sdk import inputs
-from afs.sdk.inputs import Choice, FaceLike
+from afs.sdk.inputs import Choice, FaceLike, Pick
 from afs.sdk.results import Detection, Face
 from afs.sdk.transport import Progress, Responses, Transport, VideoConfig
 from afs.v1 import face_swap_pb2 as pb
@@ -22,6 +22,7 @@ from afs_models.errors import BadVideoError, InvalidInputError
 from afs_models.files import whole_file
 
 FileName = str | os.PathLike[str]
+Person = Choice | Pick  # in a video
 
 
 class VideoOptions(TypedDict, total=False):
@@ -71,7 +72,7 @@ def _video_message(video: Path, output: Path) -> pb.Video:
         raise BadVideoError(f"{label}: cannot read the file ({error.strerror})") from error
 
 
-def swap_messages(source: FaceLike | list[tuple[FaceLike, Choice]], face: Choice) -> list[pb.VideoSwap]:
+def swap_messages(source: FaceLike | list[tuple[FaceLike, Person]], face: Person) -> list[pb.VideoSwap]:
     paired = isinstance(source, list) and all(isinstance(pair, tuple) for pair in source)
     if paired and face is not None:
         raise InvalidInputError("each pair names its own person; leave out `face`")
@@ -79,7 +80,7 @@ def swap_messages(source: FaceLike | list[tuple[FaceLike, Choice]], face: Choice
     return [pb.VideoSwap(source=inputs.message(who, "source"), **_person(whom)) for who, whom in pairs]
 
 
-def _person(face: Choice) -> dict[str, Any]:
+def _person(face: Person) -> dict[str, Any]:
     if isinstance(face, Detection | Face | tuple):
         raise InvalidInputError("a person in a video is chosen by rank, or by a photo of them")
     if face is None or isinstance(face, int | np.integer):
