@@ -38,6 +38,11 @@ class Manifest:
         networks: dict[Method, str | None] = {"afs": self.style, "hires": self.hires}
         return [method for method, network in networks.items() if network]
 
+    @property
+    def needs_landmarks(self) -> bool:
+        """The published HiRes takes them from its caller, where ours finds its own."""
+        return self.family == "hires"
+
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         fields = json.loads((folder / "pack.json").read_bytes())

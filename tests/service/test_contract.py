@@ -156,3 +156,8 @@ def test_calls_work_inside_a_running_event_loop(engine, portraits):
         return list(engine.chain(portraits[0], portraits[1:2]))
 
     assert asyncio.run(notebook_cell())[0].faces
+
+
+def test_the_pack_says_what_it_can_do(engine):
+    pack = engine.get_pack()
+    assert (pack.family, pack.methods, pack.needs_landmarks) == ("compact", ["afs", "hires"], False)

@@ -26,6 +26,7 @@ from afs_models.operations.disguises import Alias
 from afs_models.operations.options import Options
 from afs_models.operations.pipeline import Pipeline, Weighted
 from afs_models.packs.directions import named_directions
+from afs_models.packs.manifest import Manifest
 from afs_models.stages.jobs import Sample
 
 PAGE, LARGEST_PAGE = 50, 100
@@ -46,6 +47,7 @@ class Service:
 
     tenant: str
     pipeline: Pipeline
+    manifest: Manifest
     axes: dict[Part, Axes]
     faces: Faces
     blocking: Blocking
@@ -132,6 +134,16 @@ class Service:
             ],
             named_directions=[pb.NamedDirection(**asdict(d)) for d in named_directions(self.pipeline.space)],
         )
+
+    async def GetPack(self, request: pb.GetPackRequest) -> pb.GetPackResponse:
+        pack = pb.Pack(
+            family=self.manifest.family,
+            methods=[
+                wire.enum_number(pb.Method.DESCRIPTOR, name, "a method") for name in self.manifest.methods
+            ],
+            needs_landmarks=self.manifest.needs_landmarks,
+        )
+        return pb.GetPackResponse(pack=pack)
 
     async def CreateFace(self, request: pb.CreateFaceRequest) -> pb.CreateFaceResponse:
         limits.at_most(len(request.inputs), limits.TERMS, "photos of one person")

@@ -18,7 +18,7 @@ from afs.api import wire
 from afs.api.options import to_message
 from afs.sdk import inputs
 from afs.sdk.inputs import Choice, FaceLike, PhotoLike, Weighted
-from afs.sdk.results import Decomposition, Detection, Direction, Face, Result, StoredFace
+from afs.sdk.results import Decomposition, Detection, Direction, Face, PackInfo, Result, StoredFace
 from afs.sdk.transport import Progress, Transport, blocking, blocking_stream, finish
 from afs.sdk.video import FileName, Person, VideoOptions, VideoResult, convert, swap_messages
 from afs.v1 import face_swap_pb2 as pb
@@ -186,6 +186,10 @@ class AsyncEngine:
     async def named_directions(self) -> list[NamedDirection]:
         found = (await self.transport.call("ListDirections", pb.ListDirectionsRequest())).named_directions
         return [NamedDirection(d.name, d.description, d.unit, d.limit) for d in found]
+
+    async def get_pack(self) -> PackInfo:
+        """What the pack in use can do."""
+        return PackInfo.of((await self.transport.call("GetPack", pb.GetPackRequest())).pack)
 
     async def detect(self, photo: PhotoLike, *, threshold: float | None = None) -> list[Detection]:
         """Every face, largest first, and `[]` for none. Each serves as `face=` for the same photo."""
@@ -361,6 +365,7 @@ class Engine:
     edit = blocking(AsyncEngine.edit)
     directions = blocking(AsyncEngine.directions)
     named_directions = blocking(AsyncEngine.named_directions)
+    get_pack = blocking(AsyncEngine.get_pack)
     detect = blocking(AsyncEngine.detect)
     find = blocking(AsyncEngine.find)
     invert = blocking(AsyncEngine.invert)

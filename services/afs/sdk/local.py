@@ -69,6 +69,7 @@ class LocalEngine(Engine):
         return Service(
             DEFAULT_TENANT,
             pipeline,
+            self.pack.manifest,
             self.stages.styles.axes,
             Faces(self.store),
             self.coroutines.transport.run,

@@ -22,7 +22,7 @@ from afs_models.media.encode import Format, checked_quality, format_of
 from afs_models.media.jpeg import Compression
 from afs_models.media.photo import Photo, readable
 from afs_models.media.picture import Picture
-from afs_models.methods import Action
+from afs_models.methods import Action, Method
 
 
 class Box(NamedTuple):
@@ -165,6 +165,18 @@ class Direction(NamedTuple):
     part: Part
     number: int
     share: float  # of that part's variance
+
+
+@dataclass(frozen=True)
+class PackInfo:
+    family: str  # compact, paper or hires
+    methods: list[Method]
+    needs_landmarks: bool  # for the method hires
+
+    @classmethod
+    def of(cls, pack: pb.Pack) -> "PackInfo":
+        methods = [wire.enum_name(pb.Method.DESCRIPTOR, method, "a method") for method in pack.methods]
+        return cls(pack.family, methods, pack.needs_landmarks)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class Gateway:
     async def __init__(self, settings: Settings, **handles: DeploymentHandle) -> None:  # type: ignore[misc]
         """Returns once callers can find it, since Serve then retires the replica that it replaces."""
         tenants, pack, store = Tenants(settings), pack_of(settings), open_store(settings)
-        self.space, self.axes = Manifest.read(pack).space, read_axes(pack)
+        self.manifest, self.axes = Manifest.read(pack), read_axes(pack)
         self.faces, self.people, self.cleared = Faces(store), ProtectedPeople(store), ClearedCodes()
         self.store_threads = ThreadPoolExecutor(16)  # its own, so that a store that hangs holds up no photo
         self.protected: Enrolled | AfsError = UnavailableError("the service is starting; try again shortly")
@@ -108,8 +108,8 @@ class Gateway:
     def _service_for(self, tenant: str) -> Service:
         if isinstance(self.protected, AfsError):
             raise type(self.protected)(str(self.protected))
-        pipeline = Pipeline(self.stages, self.space, self.protected, self.cleared)
-        return Service(tenant, pipeline, self.axes, self.faces, self._blocking)
+        pipeline = Pipeline(self.stages, self.manifest.space, self.protected, self.cleared)
+        return Service(tenant, pipeline, self.manifest, self.axes, self.faces, self._blocking)
 
     async def _blocking(self, call: Callable[[], T], /) -> T:
         with self.metrics.store_call():

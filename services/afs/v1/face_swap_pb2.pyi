@@ -520,6 +520,26 @@ class ListDirectionsResponse(_message.Message):
     named_directions: _containers.RepeatedCompositeFieldContainer[NamedDirection]
     def __init__(self, directions: _Optional[_Iterable[_Union[Direction, _Mapping]]] = ..., named_directions: _Optional[_Iterable[_Union[NamedDirection, _Mapping]]] = ...) -> None: ...
 
+class GetPackRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Pack(_message.Message):
+    __slots__ = ("family", "methods", "needs_landmarks")
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    NEEDS_LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    family: str
+    methods: _containers.RepeatedScalarFieldContainer[Method]
+    needs_landmarks: bool
+    def __init__(self, family: _Optional[str] = ..., methods: _Optional[_Iterable[_Union[Method, str]]] = ..., needs_landmarks: _Optional[bool] = ...) -> None: ...
+
+class GetPackResponse(_message.Message):
+    __slots__ = ("pack",)
+    PACK_FIELD_NUMBER: _ClassVar[int]
+    pack: Pack
+    def __init__(self, pack: _Optional[_Union[Pack, _Mapping]] = ...) -> None: ...
+
 class StoredFace(_message.Message):
     __slots__ = ("id", "display_name", "latent", "create_time", "expire_time")
     ID_FIELD_NUMBER: _ClassVar[int]

@@ -103,6 +103,11 @@ class FaceSwapServiceStub:
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.ListDirectionsRequest.SerializeToString,
                 response_deserializer=afs_dot_v1_dot_face__swap__pb2.ListDirectionsResponse.FromString,
                 _registered_method=True)
+        self.GetPack = channel.unary_unary(
+                '/afs.v1.FaceSwapService/GetPack',
+                request_serializer=afs_dot_v1_dot_face__swap__pb2.GetPackRequest.SerializeToString,
+                response_deserializer=afs_dot_v1_dot_face__swap__pb2.GetPackResponse.FromString,
+                _registered_method=True)
         self.CreateFace = channel.unary_unary(
                 '/afs.v1.FaceSwapService/CreateFace',
                 request_serializer=afs_dot_v1_dot_face__swap__pb2.CreateFaceRequest.SerializeToString,
@@ -224,6 +229,13 @@ class FaceSwapServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPack(self, request, context):
+        """Tells what the pack in use can do.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateFace(self, request, context):
         """Inverts a face once and keeps its latent. The photo is not kept.
         """
@@ -316,6 +328,11 @@ def add_FaceSwapServiceServicer_to_server(servicer, server):
                     servicer.ListDirections,
                     request_deserializer=afs_dot_v1_dot_face__swap__pb2.ListDirectionsRequest.FromString,
                     response_serializer=afs_dot_v1_dot_face__swap__pb2.ListDirectionsResponse.SerializeToString,
+            ),
+            'GetPack': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPack,
+                    request_deserializer=afs_dot_v1_dot_face__swap__pb2.GetPackRequest.FromString,
+                    response_serializer=afs_dot_v1_dot_face__swap__pb2.GetPackResponse.SerializeToString,
             ),
             'CreateFace': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateFace,
@@ -693,6 +710,33 @@ class FaceSwapService:
             '/afs.v1.FaceSwapService/ListDirections',
             afs_dot_v1_dot_face__swap__pb2.ListDirectionsRequest.SerializeToString,
             afs_dot_v1_dot_face__swap__pb2.ListDirectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPack(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/afs.v1.FaceSwapService/GetPack',
+            afs_dot_v1_dot_face__swap__pb2.GetPackRequest.SerializeToString,
+            afs_dot_v1_dot_face__swap__pb2.GetPackResponse.FromString,
             options,
             channel_credentials,
             insecure,
