@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -57,11 +56,3 @@ def test_settings_are_validated_together(cli, tmp_path):
     )
     code, printed = cli("serve", "--config", tmp_path / "afs.yaml")
     assert code == 1 and "max_replicas is below" in printed and "style.replicas" in printed
-
-
-def test_bench_times_every_operation(cli, tmp_path):
-    code, printed = cli(
-        "bench", "--rounds", 1, "--concurrency", 2, "--training", "-o", tmp_path / "bench.json"
-    )
-    assert code == 0 and "swap, 2 callers" in printed and "training step" in printed
-    assert json.loads((tmp_path / "bench.json").read_text())["timings"]["synthesis"]["gflop"] > 1

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from afs.bench.operations import portrait
+from afs.bench.inputs import jpeg, portrait
 from afs_models.errors import (
     FaceCoveredError,
     FaceTurnedError,
@@ -60,7 +60,7 @@ def test_faces_of_20_px_are_found_at_any_angle_and_in_profile(engine, heads):
 
 def test_a_large_face_is_one_face_and_an_ear_is_none(local):
     for seed in (209, 213, 240):
-        assert [face.problem for face in local.detect(portrait(local, seed))] == [""]
+        assert [face.problem for face in local.detect(jpeg(portrait(local.sample(seed).image)))] == [""]
 
 
 def test_pictures_of_no_person_get_few_boxes_and_are_never_swapped(local, source):

@@ -1,68 +1,73 @@
-"""Times the stages of one swap, and a training step, against the floor that their arithmetic sets."""
+"""Times the stages of a swap one by one, in this process."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-import torch
-import torch.nn.functional as F
-from torch.utils.flop_counter import FlopCounterMode
-
-from afs.bench.operations import portrait
-from afs.bench.timing import Timing, shown, timed
+from afs.bench.bench import Bench
+from afs.bench.floor import against_floor
 from afs.sdk.local import LocalEngine
-from afs.train.latents import generated
 from afs_models.arithmetic import Form
+from afs_models.latent import Code
 from afs_models.media.source import PhotoFile
-from afs_models.packs.pack import Pack
-from afs_models.stages.jobs import FaceToRender, FileOutput, InversionJob, SynthesisJob
-from afs_models.training.objectives.paper import PaperObjective
-from afs_models.training.recipe import PRESETS
-from afs_models.training.trainer import Trainer
+from afs_models.stages.direct import DirectStages
+from afs_models.stages.jobs import (
+    FaceToRender,
+    FileOutput,
+    InversionJob,
+    InvertedFace,
+    Synthesised,
+    SynthesisJob,
+)
+
+BATCH = 8
+Pairs = Sequence[tuple[InvertedFace, InvertedFace]]  # source and target
 
 
-def _gflop(call: Callable[[], object]) -> float:
-    """Of torch's networks alone: detection, the screen and image work have no such count."""
-    with FlopCounterMode(display=False) as counter:
-        call()
-    return counter.get_total_flops() / 1e9
+@dataclass(frozen=True)
+class StagedSwaps:
+    """`count` swaps that go through each stage as one batch. Each stage decodes afresh, as a replica does."""
+
+    stages: DirectStages
+    photos: Sequence[bytes]  # the source and the target
+    count: int = 1
+    aligned: bool = False
+
+    def __call__(self) -> list[Synthesised]:
+        pairs = self.inversion()
+        return self.synthesis(pairs, self.style(pairs))
+
+    def inversion(self) -> Pairs:
+        photos = [*self.photos] * self.count
+        jobs = [InversionJob(PhotoFile(photo, "photo"), aligned=self.aligned) for photo in photos]
+        faces = [seen.faces[0] for seen in self.stages.inversion(jobs)]
+        return list(zip(faces[::2], faces[1::2], strict=True))
+
+    def style(self, pairs: Pairs) -> list[Code]:
+        return self.stages.styles(
+            [Form([(1, who.latent.code)], [(1, where.latent.code)]) for who, where in pairs]
+        )
+
+    def synthesis(self, pairs: Pairs, codes: Sequence[Code]) -> list[Synthesised]:
+        faces = (
+            FaceToRender(code, where, who.person) for code, (who, where) in zip(codes, pairs, strict=True)
+        )
+        target = partial(PhotoFile, self.photos[1], "photo")
+        return self.stages.synthesis(
+            [SynthesisJob([face], FileOutput(), target(), composite=True) for face in faces]
+        )
 
 
-def _against_floor(name: str, call: Callable[[], object], rounds: int, pack: Pack) -> Timing:
-    """The floor is the call's operations at the pace of one large convolution."""
-    x, weight = (
-        torch.randn(shape, device=pack.device, dtype=pack.dtype).to(memory_format=torch.channels_last)
-        for shape in ((1, 256, 128, 128), (256, 256, 3, 3))
-    )
-
-    def convolve() -> float:
-        return F.conv2d(x, weight, padding=1)[0, 0, 0, 0].item()  # which waits for a GPU
-
-    gflop, pace = _gflop(call), timed(convolve, 5)["p50_ms"] / _gflop(convolve)
-    return shown(name, timed(call, rounds) | {"gflop": gflop, "floor_ms": gflop * pace})
-
-
-def time_stages(engine: LocalEngine, rounds: int) -> dict[str, Timing]:
-    """Each call decodes its photos afresh, as a replica does."""
-    stages, (source, target) = engine.stages, (PhotoFile(portrait(engine, n), "photo") for n in (101, 102))
-    who, where = (seen.faces[0] for seen in stages.inversion([InversionJob(source), InversionJob(target)]))
-    form = Form([(1, who.latent.code)], [(1, where.latent.code)])
-    face = FaceToRender(stages.styles([form])[0], where, who.latent.embedding)
+def time_stages(bench: Bench) -> None:
+    engine = bench.engine
+    assert isinstance(engine, LocalEngine), "a server's stages are out of reach"
+    swap = StagedSwaps(engine.stages, bench.inputs.portraits)
+    pairs = swap.inversion()
     calls: dict[str, Callable[[], object]] = {
-        "inversion of 2 photos": lambda: stages.inversion(
-            [InversionJob(replace(f)) for f in (source, target)]
-        ),
-        "style": lambda: stages.styles([form]),
-        "synthesis": lambda: stages.synthesis(
-            [SynthesisJob([face], FileOutput(), replace(target), composite=True)]
-        ),
+        "inversion of 2 photos": swap.inversion,
+        "style": partial(swap.style, pairs),
+        "synthesis": partial(swap.synthesis, pairs, swap.style(pairs)),
     }
-    return {name: _against_floor(name, call, rounds, engine.pack) for name, call in calls.items()}
-
-
-def time_training(engine: LocalEngine, rounds: int) -> dict[str, Timing]:
-    """A step of the paper's recipe on two pairs, without LPIPS, which would need a download."""
-    pack = Pack(engine.pack.folder, engine.pack.models, str(engine.pack.device), "fp32")
-    recipe = PRESETS["paper"].changed({"lpips": 0}, batch=2)
-    objective = PaperObjective(recipe, pack, generated(pack, 16), None, None)
-    trainer = Trainer(recipe, rounds + 2, objective, objective)
-    return {"training step": _against_floor("training step", trainer.step, rounds, pack)}
+    for name, call in calls.items():
+        bench.record(name, partial(against_floor, call, bench.rounds, engine.pack))
+    bench.time_slow(f"all three, in batches of {BATCH}", replace(swap, count=BATCH), BATCH)

@@ -1,0 +1,31 @@
+"""Times a call against the floor that its arithmetic sets."""
+
+from collections.abc import Callable
+
+import torch
+import torch.nn.functional as F
+from torch.utils.flop_counter import FlopCounterMode
+
+from afs.bench.timing import Timing, timed
+from afs_models.packs.pack import Pack
+
+
+def against_floor(call: Callable[[], object], rounds: int, pack: Pack) -> Timing:
+    """The floor is the call's operations at the pace of one large convolution."""
+    x, weight = (
+        torch.randn(shape, device=pack.device, dtype=pack.dtype).to(memory_format=torch.channels_last)
+        for shape in ((1, 256, 128, 128), (256, 256, 3, 3))
+    )
+
+    def convolve() -> float:
+        return F.conv2d(x, weight, padding=1)[0, 0, 0, 0].item()  # which waits for a GPU
+
+    gflop, pace = _gflop(call), timed(convolve, 5)["p50_ms"] / _gflop(convolve)
+    return timed(call, rounds) | {"gflop": gflop, "floor_ms": gflop * pace}
+
+
+def _gflop(call: Callable[[], object]) -> float:
+    """Of what torch runs by its own operators: other runtimes and image work have no such count."""
+    with FlopCounterMode(display=False) as counter:
+        call()
+    return counter.get_total_flops() / 1e9
