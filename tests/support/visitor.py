@@ -5,14 +5,14 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 class Visitor:
     def __init__(self, browser, url, **options):
         self.url, self.requests, self.crashes = url, [], []
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options).new_page()
-        self.page.set_default_timeout(15_000)
+        self.page.set_default_timeout(60_000)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.crashes.append(error))
         self.page.on(

@@ -51,7 +51,8 @@ def demo(output: o.Out = Path("out/demo.png")) -> None:
 
         settings = read_settings(port=free_port(), data=scratch)
         token = Tenants(settings).first_token()
-        with serving(settings), afs.connect(f"localhost:{settings.port}", token=token) as engine:
+        print("Starting the service…", flush=True)
+        with serving(settings, logs=False), afs.connect(f"localhost:{settings.port}", token=token) as engine:
             source, target = Path(scratch, "source.jpg"), Path(scratch, "target.jpg")
             for seed, path in zip(sheets.DEMO_SEEDS, (source, target), strict=True):
                 engine.sample(seed, format="jpeg").save(path)

@@ -18,12 +18,19 @@ class Dial:
     default: float = 0
     step: float = 0.05
 
+    def nearest(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
 
 STRENGTH = Dial("Strength", "From the untouched target at 0 to the full swap at 1.", 0, 1, default=1)
 IDENTITY = Dial("Identity", "Whose features: the source's at 0, and the target's at 1.", 0, 1)
 STYLE = Dial("Style", "Whose pose, expression and light: the source's at 0, the target's at 1.", 0, 1, 1)
 LEAST_SCORE = Dial(
-    "Least score", "Lower misses fewer faces, and hides more things.", LEAST_THRESHOLD, 1, THRESHOLD
+    "Least score",
+    "How sure the detector must be of a face. Lower misses fewer, and hides more things.",
+    LEAST_THRESHOLD,
+    1,
+    THRESHOLD,
 )
 COMPONENTS = {
     (part, n): Dial(f"{part.capitalize()} direction {n}", "", -3, 3, step=0.1)

@@ -1,12 +1,12 @@
 """Carries files between browsers and the page's temporary folder, where each visitor has a part."""
 
+import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -57,10 +57,10 @@ class Files:
         if not expected or request.headers.get("content-length") != str(expected.size):
             return Response(status_code=404)
         with suppress(ClientDisconnect, FileNotFoundError, Dropped):
-            async with await anyio.open_file(expected.path, "wb") as file:
+            with expected.path.open("wb") as file:
                 async for chunk in request.stream():
-                    await file.write(chunk)
-                    expected.progress(await file.tell() / max(expected.size, 1))
+                    await asyncio.to_thread(file.write, chunk)
+                    expected.progress(file.tell() / max(expected.size, 1))
             expected.complete = True
         return Response(status_code=204 if expected.complete else 410)
 

@@ -79,7 +79,7 @@ class Stored(Input):
     """A stored face. It has no photo, so the generator's render stands in for one."""
 
     id: str
-    name: str = "stored face"
+    name = "stored face"
 
     def run(self, work: Workspace) -> Reading:
         with naming(self.name):

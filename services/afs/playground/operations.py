@@ -167,9 +167,8 @@ class Decompose(Job[Output]):
 def _swap_name(job: Swap | SwapVideo) -> str:
     sources = list(dict.fromkeys(source.reading for source, _ in job.pairs))
     who = "-and-".join(map(stem, sources)) if len(sources) < 3 else f"{len(sources)}-sources"
-    return f"{stem(job.target)}-swapped-with-{who}" + (
-        f"-strength-{job.strength:g}" if job.strength < 1 else ""
-    )
+    strength = f"-strength-{job.strength:g}" if job.strength < 1 else ""
+    return f"{stem(job.target)}-swapped-with-{who}{strength}"
 
 
 def _video_files(target: Reading, work: Workspace, name: str) -> tuple[Path, File]:

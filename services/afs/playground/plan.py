@@ -42,10 +42,10 @@ class Plan:
     @property
     def letters(self) -> Mapping[int, str]:
         """The source for each of the target's faces that is swapped."""
-        target, first = self.state.target, min(self.state.sources, default=self.state.letter)
-        if target and target.sources is not None:
+        if (target := self.state.target) and target.sources is not None:
             return target.sources
-        return {reading.usable[0]: first} if (reading := self.reading(target)) and reading.usable else {}
+        reading = self.reading(target)
+        return {reading.usable[0]: self.state.letter} if reading and reading.usable else {}
 
     def after_tap(self, face: int) -> State:
         """The state once a face of the target is tapped, which means what the present tool needs."""
@@ -58,7 +58,7 @@ class Plan:
         letters = dict(self.letters)
         if letters.get(face) == state.letter:
             del letters[face]
-        elif target.sources is None and state.letter in letters.values():
+        elif target.sources is None:
             letters = {face: state.letter}  # the largest face was only our guess
         else:
             letters[face] = state.letter
@@ -69,6 +69,13 @@ class Plan:
             return self.state
         letters = dict.fromkeys(reading.usable, self.state.letter)
         return self.state.with_target(replace(target, sources=letters, everyone=True))
+
+    def after_adding_source(self) -> State:
+        """In a group, the new source is for another face, so those that are swapped now stay as they are."""
+        state = self.state
+        if state.target and (reading := self.reading(state.target)) and len(reading.usable) > 1:
+            state = state.with_target(replace(state.target, sources=self.letters))
+        return replace(state, letter=state.free_letter or state.letter)
 
     def job(self, tool: Tool) -> Job[Output] | str:
         try:

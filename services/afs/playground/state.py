@@ -18,7 +18,7 @@ class Slot:
 
     input: Input
     face: int | None = None  # the one that is meant; by default the largest
-    sources: Mapping[int, str] | None = None  # the letter for each face to swap; by default the largest
+    sources: Mapping[int, str] | None = None  # by face; by default the shown source goes on the largest
     everyone: bool = False  # in a video, with those whom its still does not show
     kept: frozenset[int] = frozenset()  # the faces that anonymising leaves
 
@@ -46,7 +46,7 @@ class State:
         return self.dials.get(dial, dial.default)
 
     def with_value(self, dial: Dial, value: float) -> Self:
-        return replace(self, dials={**self.dials, dial: min(max(value, dial.low), dial.high)})
+        return replace(self, dials={**self.dials, dial: dial.nearest(value)})
 
     def with_source(self, source: Slot | None) -> Self:
         if source:

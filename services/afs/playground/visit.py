@@ -70,6 +70,7 @@ class Visit:
     def close(self) -> None:
         self.on_change = lambda: None
         self.change(State())
+        self._drop(NamedDials())
 
     def _follow_state(self) -> None:
         """Drop each job that the state no longer leads to, and start those that the present tool needs."""

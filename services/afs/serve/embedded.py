@@ -31,7 +31,7 @@ def free_port(port: int = 0) -> int:
 
 
 @contextmanager
-def serving(settings: Settings) -> Iterator[None]:
+def serving(settings: Settings, *, logs: bool = True) -> Iterator[None]:
     """Enters once calls can be made. What can fail plainly is tried before Ray starts."""
     for port in filter(None, (settings.port, settings.metrics_port)):
         free_port(port)
@@ -43,7 +43,7 @@ def serving(settings: Settings) -> Iterator[None]:
 
     deployments = (settings.gateway, settings.inversion, settings.style, settings.synthesis)
     cpus = sum(own.cpus * own.max_replicas for own in deployments)
-    with embedded_ray(cpus, settings.metrics_port, logs=True, niceness=0):
+    with embedded_ray(cpus, settings.metrics_port, logs=logs, niceness=0):
         from ray import serve
         from ray.exceptions import RayError
 

@@ -1,6 +1,7 @@
 """Every file is shown, or else explained, on a screen of any size."""
 
 import pillow_heif
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -8,6 +9,7 @@ from afs_models import limits
 from tests.support.pictures import scene
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_phone_and_scanner_files_are_shown_and_bad_ones_explained(visitor, faces, blank, tmp_path):
     face = faces[0].reduce(4)
     pillow_heif.from_pillow(face).save(tmp_path / "phone.HEIC")
@@ -75,12 +77,15 @@ def test_on_a_phone_every_face_can_be_tapped_and_each_slider_shares_the_screen_w
     visitor.press("Generate", visitor.source)
     visitor.upload(visitor.target, path)
     expect(visitor.target).to_contain_text("7 faces")
+    visitor.press("Enlarge", visitor.target)
+    expect(visitor.target.locator("img")).to_have_js_property("width", 360)
     photo = visitor.target.locator("img").bounding_box()
     for face in local.detect(path):
         mark = visitor.target.get_by_label(f"Face {face.index}")
         assert abs((mark.bounding_box()["x"] - photo["x"]) * 840 / photo["width"] - face.box.left) < 3
         mark.tap()
         expect(mark).to_have_attribute("aria-pressed", "true")
+    visitor.press("Enlarge", visitor.target)
 
     expect(sliders := visitor.page.get_by_role("slider")).to_have_count(10)
     for slider in (sliders.first, sliders.last):

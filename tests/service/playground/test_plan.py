@@ -14,7 +14,7 @@ from afs.playground.reading import Reading
 from afs.playground.state import Slot, State
 from afs.sdk.results import Box, Detection
 
-ACTIONS = ("source", "no source", "show", "target", "tap", "tap", "everyone")
+ACTIONS = ("source", "no source", "show", "target", "tap", "tap", "everyone", "another")
 
 
 def reading(name, faces):
@@ -41,6 +41,7 @@ def test_a_swap_is_of_the_present_photos_and_the_marked_faces(actions):
             "show": replace(state, letter="ABC"[number]),
             "target": state.with_target(new(number + 1)),
             "tap": before.after_tap(face),
+            "another": before.after_adding_source(),
             "everyone": before.after_choosing_everyone(),
         }[action]
         plan = Plan(state, statuses)

@@ -26,7 +26,7 @@ def test_a_photo_that_is_replaced_or_removed_while_it_is_read_is_never_swapped(
         visitor.upload(visitor.source, portraits[2])
     swap = visitor.picture("1-swapped-with-2.png")
     assert calls.begun["SwapMany"] == 1
-    assert difference(swap, local.swap(portraits[2], portraits[1]).image) < SAME
+    assert difference(swap, local.swap(afs.Pick(portraits[2], 0), portraits[1], face=0).image) < SAME
 
     with calls.held():
         visitor.upload(visitor.source, portraits[3])
@@ -94,6 +94,7 @@ def test_a_result_that_was_under_way_never_arrives_beside_new_inputs(visitor, ca
 
 def test_each_face_gets_its_own_source_at_the_chosen_strength(visitor, local, portraits, pair):
     visitor.swap(portraits[0], pair)
+    visitor.link("pair-swapped-with-0.png")
     visitor.press("Another source")
     visitor.upload(visitor.source, pair)
     visitor.press("Face 1", visitor.target)
@@ -115,6 +116,7 @@ def test_a_reset_undoes_an_edit_and_an_empty_number_box_changes_nothing(visitor,
     plain = visitor.picture(name := "0-mixed-with-1-identity-0-style-1.jpg")
     inversions = calls.begun["Invert"]
     visitor.number("Style direction 0").fill("99")
+    visitor.number("Style direction 0").blur()
     expect(visitor.number("Style direction 0")).to_have_value("3")
     edited = name.replace(".jpg", "-edited.jpg")
     assert difference(visitor.picture(edited), plain) > 3
@@ -141,10 +143,13 @@ def test_a_named_edit_is_of_the_chosen_face(visitor, local, pair):
 def test_anonymising_keeps_whom_it_is_told_to_and_reports_on_each_face(visitor, local, pair):
     visitor.open("Anonymise")
     visitor.press("Solid")
+    visitor.number("Least score").fill("")
+    visitor.number("Least score").press_sequentially("0.7", delay=150)  # by way of 0, which is out of range
+    expect(visitor.number("Least score")).to_have_value("0.7")
     visitor.upload(visitor.target, pair)
     visitor.press("Face 1", visitor.target)
     expect(visitor.result.get_by_role("listitem")).to_contain_text(["Face 0. Hidden", "Face 1. Kept"])
-    expected = local.anonymize(pair, mode="solid", keep=afs.Pick(pair, 1))
+    expected = local.anonymize(pair, mode="solid", keep=afs.Pick(pair, 1), threshold=0.7)
     assert difference(visitor.picture("pair-anonymised-solid.png"), expected.image) < SAME
     [photo] = json.loads(visitor.download("pair-anonymised-solid-report.json").read_text())["photos"]
     assert photo["photo"] == "pair.png" and [face["action"] for face in photo["faces"]] == ["hidden", "kept"]
@@ -159,7 +164,10 @@ def test_a_stored_face_serves_as_a_source(visitor, local, portraits):
         visitor.page.get_by_label("ID of a stored face").fill(id)
         visitor.press("Use")
         expect(visitor.source).to_contain_text(said)
-    assert difference(visitor.picture("1-swapped-with-Ada.png"), local.swap(face, portraits[1]).image) < SAME
+    assert (
+        difference(visitor.picture("1-swapped-with-Ada.png"), local.swap(face, portraits[1], face=0).image)
+        < SAME
+    )
     local.delete_face(face)
 
 

@@ -56,23 +56,27 @@ class Card(ABC):
 
     def build(self) -> ui.element:
         with self.element as card:
-            card.on("dragover.prevent", js_handler="() => {}")
-            card.on("drop.prevent", self._file_chosen, js_handler="(e) => offerFile(e.dataTransfer, emit)")
+            card.on("drop", self._file_chosen, js_handler="(e) => offerFile(e.dataTransfer, emit)")
             self.screen.follow(self.words, self._heading)
             # Never drawn afresh, as the browser's dialog may be open on it.
             chooser = box("hidden", "input", type="file")
             chooser.on("change", self._file_chosen, js_handler="(e) => offerFile(e.target, emit)")
             self._open_chooser = f"() => getHtmlElement({chooser.id}).click()"
-            with box("well"):
-                self.screen.follow(self._status, self._contents)
-                remove = pieces.button(icon="close", on_click=lambda: self.put(None))
-                self.screen.show_if(remove.classes("remove").props('round aria-label="Remove"'), self.slot)
+            self._well()
             self.screen.follow(self._caption, pieces.note)
             with box("buttons"):
                 pieces.button("Choose", icon="upload").on("click", js_handler=self._open_chooser)
                 pieces.button("Generate", "casino", self._generate).tooltip("A face that does not exist")
                 self.more_buttons()
         return card
+
+    def _well(self) -> None:
+        with box("well") as well:
+            self.screen.follow(self._status, self._contents)
+            with self.screen.show_if(box("corner"), self.slot):
+                zoom = pieces.icon_button("Enlarge", "fullscreen", lambda: well.classes(toggle="enlarged"))
+                zoom.tooltip("Fill the screen, to tap a small face")
+                pieces.icon_button("Remove", "close", lambda: self.put(None)).classes("remove")
 
     def _file_chosen(self, event: events.GenericEventArguments) -> None:
         name, size, number = event.args
@@ -121,8 +125,8 @@ class Card(ABC):
                 mark.on("click", partial(self.tap, face.index), [])
 
     def _caption(self, plan: Plan) -> str:
-        if not (reading := plan.reading(self.slot(plan))):
-            return ""
+        if not (reading := plan.reading(slot := self.slot(plan))):
+            return slot.input.name if slot else ""
         if reading.video and not reading.faces:
             return f"{reading.name}: no face in its first seconds. A swap takes the person who is seen most."
         if not reading.faces:

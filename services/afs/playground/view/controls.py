@@ -13,22 +13,20 @@ from afs.playground.view import pieces
 from afs.playground.view.screen import Screen, box
 
 METHODS = {"afs": "AFS", "hires": "HiRes"}
+METHODS_MEANING = "AFS adds the source's identity to the target's style. HiRes blends inside the generator."
 MODES = {"swap": "Replace", "blur": "Blur", "pixelate": "Pixelate", "solid": "Solid"}
+MODES_MEANING = "Replace draws a face that does not exist, and blurs any that it cannot. The others hide."
 
 
 def build(screen: Screen, tool: Tool) -> None:
     match tool:
         case "swap":
             _slider(screen, dials.STRENGTH)
-            meaning = "AFS adds the source's identity to the target's style. HiRes blends the two inside the generator."
-            screen.show_if(_switch(screen, "method", METHODS, meaning), _target_is_no_video)
+            screen.show_if(_switch(screen, "method", METHODS, METHODS_MEANING), _target_is_no_video)
         case "edit":
             screen.follow(lambda plan: plan.statuses.get(dials.NamedDials()), partial(_named_sliders, screen))
         case "anonymise":
-            meaning = (
-                "Replace draws a face that does not exist, and blurs any that it cannot. The others hide."
-            )
-            _switch(screen, "mode", MODES, meaning)
+            _switch(screen, "mode", MODES, MODES_MEANING)
             _slider(screen, dials.LEAST_SCORE)
         case "mix":
             _slider(screen, dials.IDENTITY)
@@ -77,13 +75,11 @@ def _slider(screen: Screen, dial: Dial) -> None:
     def moved(event: events.ValueChangeEventArguments[float | None]) -> None:
         if event.value is not None and event.value != visit.state.value(dial):
             visit.change(visit.state.with_value(dial, event.value))
-            if event.value != visit.state.value(dial):  # what was typed is out of range
-                number.set_value(visit.state.value(dial)).update()
 
     def show(plan: Plan) -> None:
         slider.value = value = plan.state.value(dial)
         reset.enabled = value != dial.default
-        if number.value is not None:  # an empty box is being typed in
+        if number.value is not None and dial.nearest(number.value) != value:  # never what is half typed
             number.value = value
 
     with box("control", role="group", aria_label=dial.label):
@@ -93,8 +89,7 @@ def _slider(screen: Screen, dial: Dial) -> None:
             number = ui.number(value=value, step=dial.step, on_change=moved)
             number.props(f'dense outlined aria-label="{dial.label}"')
             number.on("blur", lambda: number.set_value(visit.state.value(dial)), [])
-            reset = pieces.button(icon="undo", on_click=lambda: number.set_value(dial.default))
-            reset.props('round dense aria-label="Reset"')
+            reset = pieces.icon_button("Reset", "undo", lambda: number.set_value(dial.default))
         slider = ui.slider(min=dial.low, max=dial.high, step=dial.step, value=value, on_change=moved)
         if dial.meaning:
             pieces.note(dial.meaning)

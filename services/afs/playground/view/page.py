@@ -37,10 +37,9 @@ def build(visit: Visit, files: Files) -> None:
             screen.show_if(source, lambda plan: plan.state.tool not in ("edit", "anonymise"))
             screen.show_if(target, lambda plan: plan.state.tool != "decompose")
         results.build(screen)
-        with screen.show_if(
-            box("card", "section", id="controls"), lambda plan: plan.state.tool != "decompose"
-        ):
+        with box("card", "section", id="controls") as card:
             screen.follow(lambda plan: plan.state.tool, partial(controls.build, screen))
+        screen.show_if(card, lambda plan: plan.state.tool != "decompose")
     with box("footer", "footer"):
         pieces.note(
             "Use only photos of people who have agreed to it. Results are marked as synthetic. "
@@ -63,9 +62,7 @@ def _header(screen: Screen) -> None:
         tabs.set_value(visit.state.tool).on_value_change(lambda event: screen.set(tool=event.value))
         button = pieces.button("Try an example", icon="auto_awesome", on_click=example).classes("main")
         screen.show_if(button, lambda plan: not plan.inputs)
-        button = pieces.button(
-            "Delete my photos", icon="delete", on_click=lambda: visit.change(visit.state.emptied())
-        )
+        button = pieces.button("Delete my photos", "delete", lambda: visit.change(visit.state.emptied()))
         screen.show_if(button, lambda plan: plan.inputs)
     screen.follow(lambda plan: TOOLS[plan.state.tool], ui.label)
     with screen.show_if(box("banner", role="status"), lambda plan: plan.state.forgotten):

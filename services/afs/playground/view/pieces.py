@@ -40,6 +40,10 @@ def button(
     return ui.button(label, icon=icon, on_click=on_click, color=None).props("flat no-caps")
 
 
+def icon_button(name: str, icon: str, on_click: Callable[[], object]) -> ui.button:
+    return button(icon=icon, on_click=on_click).props(f'round dense aria-label="{name}"')
+
+
 def note(text: str) -> ui.label:
     return ui.label(text).classes("note")
 

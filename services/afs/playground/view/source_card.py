@@ -13,7 +13,7 @@ from afs.playground.view import pieces
 from afs.playground.view.card import Card, Marks, Words
 from afs.playground.view.screen import box
 
-Chips = tuple[dict[str, ChosenFace | None], str, str | None]  # by letter; the one shown; the next to add
+Chips = tuple[dict[str, ChosenFace | None], str, bool]  # by letter; the one shown; whether there is room
 
 
 class SourceCard(Card):
@@ -52,25 +52,20 @@ class SourceCard(Card):
     def _sources(self, plan: Plan) -> Chips:
         state = plan.state
         faces = {letter: plan.chosen(slot) for letter, slot in state.sources.items()}
-        return (
-            {state.letter: None} | faces if faces else {},
-            state.letter,
-            state.free_letter if state.source else None,
-        )
+        room = bool(state.source and state.free_letter)
+        return {state.letter: None} | faces if faces else {}, state.letter, room
 
     def _chips(self, sources: Chips) -> None:
-        faces, shown, free = sources
+        faces, shown, room = sources
         with box("chips"):
             for letter, face in sorted(faces.items()):
-                chip = box(
-                    f"chip source-{letter}",
-                    "button",
-                    aria_label=f"Source {letter}",
-                    aria_pressed=letter == shown,
-                )
+                name = f"Source {letter}"
+                chip = box(f"chip source-{letter}", "button", aria_label=name, aria_pressed=letter == shown)
                 with chip.on("click", partial(self.screen.set, letter=letter), []):
                     if face:
                         pieces.thumbnail(face.reading.preview, face.reading.size, face.detection.box)
                     ui.label(letter).classes("tag")
-            if free:
-                pieces.button("Another source", icon="add", on_click=partial(self.screen.set, letter=free))
+            if room:
+                pieces.button(
+                    "Another source", "add", lambda: self.visit.change(self.visit.plan.after_adding_source())
+                )

@@ -1,6 +1,9 @@
 // A file is first only named to the server, in order with every other event. The server then asks for it.
 const offeredFiles = [];
 
+// Or a file that misses its card would replace the page.
+for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+
 function offerFile(holder, emit) {
   const [file] = holder.files;
   if (file) emit(file.name, file.size, offeredFiles.push(file) - 1);
