@@ -35,7 +35,9 @@ def playground(local, tmp_path_factory):
 def browser():
     """Not for the session, as Playwright occupies this thread's event loop."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=[*QUIET, NO_OTHER_HOST])
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=[*QUIET, NO_OTHER_HOST, "--disable-gpu"]
+        )
 
 
 @pytest.fixture

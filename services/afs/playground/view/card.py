@@ -75,7 +75,7 @@ class Card(ABC):
             self.screen.follow(self._status, self._contents)
             with self.screen.show_if(box("corner"), self.slot):
                 zoom = pieces.icon_button("Enlarge", "fullscreen", lambda: well.classes(toggle="enlarged"))
-                zoom.tooltip("Fill the screen, to tap a small face")
+                zoom.classes("enlarge").tooltip("Fill the screen, to tap a small face")
                 pieces.icon_button("Remove", "close", lambda: self.put(None)).classes("remove")
 
     def _file_chosen(self, event: events.GenericEventArguments) -> None:

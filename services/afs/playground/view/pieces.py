@@ -50,7 +50,10 @@ def note(text: str) -> ui.label:
 
 def busy(text: str, percent: int | None) -> None:
     with box("message", role="status"):
-        ui.spinner(size="md")
+        if percent is None:
+            ui.spinner(size="md")
+        else:
+            ui.circular_progress(percent, max=100, size="md", show_value=False)
         ui.label(f"{text}…" if percent is None else f"{text}: {percent}%")
 
 
