@@ -1,16 +1,13 @@
 import numpy as np
-import pytest
 import torch
 
-import afs
 from afs_models.geometry.tensors import to_tensor
 from afs_models.networks.face_mesh import FaceMesh
 from afs_models.networks.window import Window
 from afs_models.packs import downloads
 from afs_models.packs.convert.tflite_file import face_mesh_state
 from afs_models.packs.state import with_state
-from tests.support.conformance import FAST_PATHS, SAMPLED, matches
-from tests.support.pictures import psnr
+from tests.support.conformance import SAMPLED, matches
 
 
 def test_the_generator_matches_openvino_whole_and_in_windows(exact):
@@ -36,10 +33,3 @@ def test_tiles_make_the_same_picture_as_whole_maps(exact):
     w = generator.sample(torch.ones(1, 512), 0.7)
     *_, whole = generator.layers(w)
     torch.testing.assert_close(generator(w), whole, atol=1e-4, rtol=0)
-
-
-@pytest.mark.parametrize("method", ["afs", "hires"])
-@pytest.mark.parametrize("path", FAST_PATHS)
-def test_a_fast_path_stays_within_40_db_of_float32(exact, portraits, path, method):
-    swaps = (engine.swap(*portraits[:2], method=method) for engine in (exact, afs.load(**path)))
-    assert psnr(*(swap.image.crop(swap.faces[0].box) for swap in swaps)) > 40

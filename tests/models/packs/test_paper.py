@@ -11,6 +11,7 @@ import pytest
 import torch
 
 import afs
+from afs.bench.inputs import Inputs
 from afs.cli.models import pull
 from afs_models.errors import ModelError, SpaceMismatchError
 from afs_models.networks.window import Window
@@ -20,8 +21,8 @@ from afs_models.packs.convert.checkpoint import Checkpoint
 from afs_models.training.objectives.paper import PaperObjective
 from afs_models.training.recipe import PRESETS
 from tests.conformance.make_checkpoints import checkpoint, latent, picture
-from tests.support.conformance import FAST_PATHS, SAMPLED, matches
-from tests.support.pictures import psnr
+from tests.gpu.comparisons import LEAST_PSNR, agreement, calls_for
+from tests.support.conformance import NEEDS_BF16, SAMPLED, matches
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +82,10 @@ def test_photos_go_through_the_pack(engine, local, portraits, blank, cli, unchec
         engine.edit(local.invert(portraits[0]))
 
 
-@pytest.mark.parametrize("path", FAST_PATHS)
-def test_a_fast_path_stays_within_40_db_of_float32(engine, faces, path):
-    engines = (engine, afs.load("paper", **path))
-    assert psnr(*(each.swap(*faces[:2], aligned=True, composite=False).image for each in engines)) > 40
+@NEEDS_BF16
+def test_bfloat16_stays_within_40_db_of_float32(engine, local, tmp_path):
+    swap = calls_for("paper", Inputs(local, tmp_path))["swap, whole frame"]
+    assert agreement(swap(engine), swap(afs.load("paper", device="cpu", precision="bf16"))) > LEAST_PSNR
 
 
 def test_the_papers_recipe_reaches_h_through_arcface(engine):
