@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from afs_models.geometry.blur import blur
+from afs_models.geometry.blur import blur, blur_each
 from afs_models.geometry.crops import arcface_chips, as_complex, crop, dlib_squares, similarity
 from afs_models.geometry.landmarks import BROWS, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from afs_models.networks.compact_encoder import KEPT
@@ -88,7 +88,7 @@ def _varied(pictures: Tensor) -> Tensor:
     def factor(spread: float, channels: int = 1) -> Tensor:
         return (spread * torch.randn(len(pictures), channels, 1, 1, device=pictures.device)).exp()
 
-    x = blur(levels(pictures), 0.6 * factor(0.4)) ** factor(0.12) * factor(0.08) * factor(0.03, 3)
+    x = blur_each(levels(pictures), 0.6 * factor(0.4)) ** factor(0.12) * factor(0.08) * factor(0.03, 3)
     x = x.mean(1, keepdim=True).lerp(x, factor(0.2))
     return 2 * x - 1.06 + 0.015 * factor(0.5) * torch.randn_like(x[:, :1])
 

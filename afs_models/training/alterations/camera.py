@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from afs_models.geometry.blur import blur
+from afs_models.geometry.blur import blur, blur_each
 from afs_models.training.alterations.scene import Scene
 
 
@@ -42,7 +42,8 @@ def toning(scene: Scene) -> None:
 def focus(scene: Scene) -> None:
     """Soft, small or shaken faces, and some that a phone has sharpened."""
     width = scene.chance(0.4) * scene.log_uniform(0.5, 3.5)
-    scene.pictures = blur(scene.pictures, width, width * (scene.chance(0.25) * scene.normal(0.5)).exp())
+    across = width * (scene.chance(0.25) * scene.normal(0.5)).exp()
+    scene.pictures = blur_each(scene.pictures, width, across)
     sharpening = scene.chance(0.15) * scene.uniform(0, 1)
     scene.pictures = scene.pictures + sharpening * (scene.pictures - blur(scene.pictures, 1.0))
 

@@ -39,7 +39,7 @@ def sun(scene: Scene) -> None:
     heights = _heights(scene)
     slope_y, slope_x = torch.gradient(heights, dim=(2, 3))
     normals = torch.cat([-1.5 * slope_x, -1.5 * slope_y, torch.ones_like(heights)], 1)
-    normals = normals / normals.norm(dim=1, keepdim=True)
+    normals = normals * normals.square().sum(1, keepdim=True).rsqrt()
     lamp = torch.cat([scene.normal(0.9), scene.uniform(-1.2, 0.2), scene.uniform(0.3, 1)], 1)
     lamp = lamp / lamp.norm(dim=1, keepdim=True)
     on_face = inside(-6 - depth_inside(scene.meshes, scene.side), 8)

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from afs_models.geometry.blur import blur
+from afs_models.geometry.blur import blur_each
 from afs_models.geometry.crops import as_complex, pixel_centres
 
 
@@ -52,9 +52,8 @@ class Scene:
 
     def noise(self, down: Tensor, across: Tensor | None = None, channels: int = 1) -> Tensor:
         """Noise of spread 1, with a grain of that size."""
-        noise = blur(
-            torch.randn(self.count, channels, self.side, self.side, device=self.device), down, across
-        )
+        white = torch.randn(self.count, channels, self.side, self.side, device=self.device)
+        noise = blur_each(white, down, across)
         return noise / noise.std((2, 3), keepdim=True)
 
     def landmark(self, *points: int) -> Tensor:
@@ -70,10 +69,9 @@ class Scene:
     def cover(self, mask: Tensor, colours: Tensor, shadow: float = 0) -> None:
         """Put something in front of the face. `shadow` is the darkest that its own shadow may be."""
         if shadow:
-            cast = blur(mask.roll((3, 1), (2, 3)), self.log_uniform(1, 5))
+            cast = blur_each(mask.roll((3, 1), (2, 3)), self.log_uniform(1, 5))
             self.light(1 - self.uniform(-shadow, shadow).relu() * cast)
         self.pictures = self.pictures.lerp(colours.clamp(0, 1), mask)
-        self.busy = self.uniform(0, 1.4)  # so that some faces are nearly plain, and some have all at once
         self.covered = torch.maximum(self.covered, mask)
 
 

@@ -29,7 +29,7 @@ def unlike_skin(pictures: Tensor, meshes: Tensor) -> Tensor:
     """(B, 1, H, W): from 0 on skin to 1 where it is much darker or of another hue."""
     ratio = (levels(blur(pictures, 0.7)) / levels(skin_colour(pictures, meshes))).log()
     brightness = ratio.mean(1, keepdim=True)
-    hue = (ratio - brightness).norm(dim=1, keepdim=True)
+    hue = (ratio - brightness).square().sum(1, keepdim=True).sqrt()
     return smoothstep(((-brightness).relu() + 2.5 * hue - 0.45) / 0.35)
 
 

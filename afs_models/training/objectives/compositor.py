@@ -23,9 +23,10 @@ from afs_models.packs.pack import Pack
 from afs_models.training.alterations import altered
 from afs_models.training.alterations.camera import crisper
 from afs_models.training.data.attributes import hair_zone, unlike_skin
+from afs_models.training.data.observed import people_of
 from afs_models.training.data.samples import Samples
 from afs_models.training.export import export_with
-from afs_models.training.losses import Recognisers
+from afs_models.training.losses import IdentityLoss, People, Recognisers
 from afs_models.training.objectives.objective import Losses, Objective, mixed_precision, picture_error
 
 CANDIDATES = 1024  # among which each target's partner is found
@@ -39,6 +40,8 @@ class Example(NamedTuple):
     region: Tensor
     wanted: Tensor
     visible: Tensor
+    sources: People
+    targets: People
 
 
 def _fine_detail(pictures: Tensor) -> Tensor:
@@ -49,7 +52,9 @@ def _fine_detail(pictures: Tensor) -> Tensor:
 class CompositorObjective(Objective):
     def __init__(self, pack: Pack, recognisers: Recognisers, samples: Samples, fine_tune: bool) -> None:
         super().__init__()
-        self.pack, self.recognisers, self.samples = pack, recognisers, samples
+        self.pack, self.samples = pack, samples
+        self.people = people_of(samples, recognisers)
+        self.identity_loss = IdentityLoss(recognisers, self.people)
         self.poses = into_squares(samples.meshes, arcface_squares(samples.meshes))[:, PINNED].flatten(1)
         self.network = Harmoniser().to(pack.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if fine_tune:
@@ -80,7 +85,8 @@ class CompositorObjective(Objective):
         # Half of a photo's crispness is the person's, as above, and half the camera's, which a swap must match.
         (target, swap), covered = altered(list(crisper(torch.stack([target, swap]))), meshes, self.samples)
         uncovered = 1 - (3 * blur(covered, 0.6)).clamp(max=1)  # with a margin, so that thin things stay whole
-        return Example(face, target, meshes, region, target.lerp(swap, uncovered), hairless * uncovered)
+        wanted, people = target.lerp(swap, uncovered), (self.people.at(partners), self.people.at(rows))
+        return Example(face, target, meshes, region, wanted, hairless * uncovered, *people)
 
     def _composite(self, example: Example) -> Harmonised:
         with mixed_precision(example.face.device):
@@ -92,17 +98,12 @@ class CompositorObjective(Objective):
         result = self._composite(example)
         made, wanted = result.picture, example.wanted
         hue_error = (made - wanted) - (made - wanted).mean(1, keepdim=True)  # which the eye minds more
-        with torch.no_grad():
-            person, target = (
-                self.recognisers.by_teacher(x, example.meshes) for x in (wanted, example.target)
-            )
-        seen = self.recognisers.by_teacher(made, example.meshes)
         return {
             "pixels": picture_error(made, wanted) + 2 * hue_error.abs().mean(),
             "detail": ((_fine_detail(made) - _fine_detail(wanted)).abs() * example.region).mean(),
             "matte": F.binary_cross_entropy_with_logits(result.visibility, example.visible, example.region),
-            "identity": 1 - (seen * person).sum(1).mean(),
-            "leakage": ((seen - person) * target).sum(1).relu().mean(),
+            # Where it cannot tell light from features, the pixel loss alone would copy a little of both.
+            **self.identity_loss(made, example.meshes, example.sources, example.targets),
         }
 
     @torch.no_grad()
