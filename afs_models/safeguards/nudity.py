@@ -1,15 +1,15 @@
 """Refuses photos that show nudity."""
 
-import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
+import torch
 
-from afs_models.errors import ModelError, NudityError
+from afs_models.errors import NudityError
 from afs_models.faces.detection import Detection
 from afs_models.geometry.square import Pixels, Square
+from afs_models.networks.yolo import Yolo
 
 SCREEN_INPUT_SIDE = 320
 THRESHOLD = 0.4
@@ -18,21 +18,13 @@ REFUSED = (2, 3, 4, 6, 14)  # NudeNet's classes: bare buttocks, female breasts, 
 
 
 class NudityScreen:
-    """Runs in OpenCV. ONNX Runtime is a little quicker, but sends telemetry once it is imported."""
+    def __init__(self, network: Yolo, device: torch.device) -> None:
+        self._network, self._device = network, device
 
-    def __init__(self, model: Path) -> None:
-        self._lock = threading.Lock()
-        try:
-            self._network = cv2.dnn.readNetFromONNX(str(model))
-        except cv2.error as error:
-            raise ModelError(
-                f"the nudity screen cannot load, so nothing is swapped; delete {model.parent} and retry"
-            ) from error
-
+    @torch.inference_mode()
     def score(self, view: Pixels, classes: Sequence[int] = REFUSED) -> float:
-        with self._lock:
-            self._network.setInput(cv2.dnn.blobFromImage(view, 1 / 255))
-            return float(self._network.forward()[0, 4:][list(classes)].max())  # after the boxes
+        picture = torch.from_numpy(view).to(self._device)[None].permute(0, 3, 1, 2) / 255
+        return float(self._network(picture)[0, list(classes)].max())
 
     def check(self, photo: Pixels, faces: Sequence[Detection]) -> None:
         """Look at the whole photo, upright, and closer at the body of everyone who is small in it."""
