@@ -27,8 +27,8 @@ def _crop_of(frame: Square) -> Square:
 class MeshCompositor:
     """For renders that follow the target only roughly: warp them on, and keep its eyes and teeth."""
 
-    def __init__(self, network: Harmoniser) -> None:
-        self.network, self.device = network, next(network.parameters()).device
+    def __init__(self, network: Harmoniser, device: torch.device) -> None:
+        self.network, self.device = network, device
 
     def site(self, photo: Pixels, square: Square, mesh: Points) -> Site:
         frame = ffhq_square(mesh)
@@ -57,8 +57,8 @@ class FrameCompositor:
     With no parser, replace what HiRes blends under.
     """
 
-    def __init__(self, network: Harmoniser, parser: FaceParser | None) -> None:
-        self.network, self.parser, self.device = network, parser, next(network.parameters()).device
+    def __init__(self, network: Harmoniser, parser: FaceParser | None, device: torch.device) -> None:
+        self.network, self.parser, self.device = network, parser, device
 
     def site(self, photo: Pixels, square: Square, mesh: Points) -> Site:
         face = np.pad(self._face(photo, square, mesh)[2:-2, 2:-2], 2)

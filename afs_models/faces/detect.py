@@ -142,8 +142,8 @@ class FaceDetector:
 
     @torch.inference_mode()
     def _guess(self, views: Sequence[Pixels]) -> list[_Guesses]:
-        batch = torch.from_numpy(np.stack(views)).to(self.network.stem.weight).permute(0, 3, 1, 2)
-        return [_Guesses(*each) for each in zip(*(x.cpu().numpy() for x in self.network(batch)), strict=True)]
+        batch = torch.from_numpy(np.stack(views)).float().permute(0, 3, 1, 2)
+        return [_Guesses(*each) for each in zip(*(x.numpy() for x in self.network(batch)), strict=True)]
 
 
 def _is_whole(face: Detection, tile: Square, photo: Pixels) -> bool:

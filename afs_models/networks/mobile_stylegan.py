@@ -1,6 +1,7 @@
 """MobileStyleGAN (Belousov, 2021): depthwise convolutions on Haar wavelet coefficients."""
 
 import itertools
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -16,9 +17,13 @@ HAAR = ((1, 1, 1, 1), (1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1))  # pixel o
 
 def inverse_haar(x: Tensor) -> Tensor:
     """(B, 4C, H, W) with the four bands one after another -> (B, C, 2H, 2W), channels last."""
-    batch, channels, height, width = x.shape
-    bands = x.permute(0, 2, 3, 1).reshape(-1, 4, channels // 4)
-    pixels = (x.new_tensor(HAAR) / 2).expand(len(bands), 4, 4).bmm(bands)
+    bands = x.permute(0, 2, 3, 1).reshape(-1, 4, x.shape[1] // 4)
+    return _spread((x.new_tensor(HAAR) / 2).expand(len(bands), 4, 4).bmm(bands), x.shape)
+
+
+def _spread(pixels: Tensor, shape: torch.Size) -> Tensor:
+    """Lays out the four `pixels` that each place of a map of `shape` has become."""
+    batch, _, height, width = shape
     rows = pixels.view(batch, height, width, 2, -1).transpose(2, 3)
     return rows.reshape(batch, 2 * height, 2 * width, -1).permute(0, 3, 1, 2)
 
@@ -44,8 +49,25 @@ class StyledConv(nn.Module):
         self.register_buffer("noise", torch.empty(1, 1, size, size))
 
     def forward(self, x: Tensor, w: Tensor, cropper: Cropper) -> Tensor:
-        x = self.pointwise(self.depthwise(self.modulation.scale(x, w)))
+        return self.convolved(self.modulation.scale(x, w), cropper)
+
+    def convolved(self, x: Tensor, cropper: Cropper) -> Tensor:
+        x = self.pointwise(self.depthwise(x))
         return F.leaky_relu_(x.add_(cropper.part_of(self.noise).to(x.dtype)), 0.2)
+
+
+class ToRgb(nn.Module):
+    """A modulated 1x1 convolution to the bands of red, green and blue, and their inverse Haar transform."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.empty(12, inputs, 1, 1)), nn.Parameter(torch.empty(12))
+
+    def forward(self, x: Tensor, style: Tensor) -> Tensor:
+        """All three steps are linear, so one small matrix does them in one pass over the largest map."""
+        haar = torch.kron(self.bias.new_tensor(HAAR) / 2, torch.eye(3, device=x.device))
+        matrices = style[..., None] * (haar @ self.weight.flatten(1)).T
+        return _spread(torch.baddbmm(self.bias @ haar.T, x.flatten(2).mT, matrices), x.shape)
 
 
 class MobileStyleGan(Generator):
@@ -67,22 +89,26 @@ class MobileStyleGan(Generator):
             self.convs.append(StyledConv(inputs // 4, outputs, 8 << i))
             self.convs.append(StyledConv(outputs, outputs, 8 << i))
         self.last_modulation = Modulation(CHANNELS[-1])
-        self.last = nn.Conv2d(CHANNELS[-1], 12, 1)
+        self.last = ToRgb(CHANNELS[-1])
 
     def start(self, w: Tensor) -> list[Tensor]:
         x = self.first(self.first_modulation.scale(self.constant, w[:, 0]))
         return [F.leaky_relu(x + self.noise, 0.2)]
 
     def block(self, i: int, maps: list[Tensor], w: Tensor, cropper: Cropper) -> list[Tensor]:
-        x = inverse_haar(maps[0] * self.ups[i](w[:, 2 * i + 1])[..., None, None])
-        hidden = self.convs[2 * i](x, w[:, 2 * i + 1], cropper)
+        first = cast(StyledConv, self.convs[2 * i])
+        hidden = first.convolved(inverse_haar(maps[0] * self._gains(i, w)), cropper)
         return [hidden, self.convs[2 * i + 1](hidden, w[:, 2 * i + 2], cropper)]
+
+    def _gains(self, i: int, w: Tensor) -> Tensor:
+        """Block `i`'s first two modulations as one, since the second passes through the Haar transform."""
+        row, first = w[:, 2 * i + 1], cast(StyledConv, self.convs[2 * i])
+        return (self.ups[i](row) * first.modulation(row).repeat(1, 4))[..., None, None]
 
     def modulated(self, i: int, features: Tensor, w: Tensor) -> Tensor:
         """Block `i`'s input under its first two modulations, rescaled to about its own size."""
-        row, conv = w[:, 2 * i + 1], self.get_submodule(f"convs.{2 * i}.modulation")
-        gains = F.normalize(self.ups[i](row) * conv(row).repeat(1, 4)) * features.shape[1] ** 0.5
-        return features * gains[..., None, None].to(features.dtype)
+        gains = F.normalize(self._gains(i, w)) * features.shape[1] ** 0.5
+        return features * gains.to(features.dtype)
 
     def picture(self, maps: list[Tensor], w: Tensor) -> Tensor:
-        return inverse_haar(self.last(self.last_modulation.scale(maps[0], w[:, 15])))
+        return self.last(maps[0], self.last_modulation(w[:, 15]))

@@ -55,8 +55,8 @@ class YuNet(nn.Module):
 
 def _decoded(outputs: Tensor, stride: int) -> tuple[Tensor, Tensor, Tensor]:
     """The network answers in strides, from each cell's corner."""
-    rows, columns = (torch.arange(length, device=outputs.device) for length in outputs.shape[2:])
-    corners = torch.cartesian_prod(rows, columns).flip(1)
+    cells, width = torch.arange(outputs.shape[2] * outputs.shape[3], device=outputs.device), outputs.shape[3]
+    corners = torch.stack([cells % width, cells // width], 1)
     face, thing, box, keypoints = outputs.flatten(2).mT.split(list(HEADS.values()), 2)
     scores = (face.sigmoid() * thing.sigmoid()).sqrt()[..., 0]
     boxes = torch.cat([corners + box[..., :2], box[..., 2:].exp()], 2)

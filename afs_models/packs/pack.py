@@ -1,4 +1,7 @@
-"""Loads the networks of a pack onto a device, each when it is asked for."""
+"""Loads the networks of a pack onto a device, each when it is asked for.
+
+A bare network can be trained through. One that comes inside a renderer, compositor or the like is prepacked.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
@@ -25,6 +28,7 @@ from afs_models.networks.highway import Highway
 from afs_models.networks.hires import NarrowHiRes, PublishedHiRes
 from afs_models.networks.identity_network import IdentityNetwork
 from afs_models.networks.identity_projection import IdentityProjection
+from afs_models.networks.prepacking import prepacked
 from afs_models.networks.preview import Preview
 from afs_models.packs import face_models
 from afs_models.packs.families import BLUEPRINTS
@@ -32,6 +36,7 @@ from afs_models.packs.manifest import RECOGNISER, SHARED_NETWORKS, SHIPPED, Mani
 from afs_models.packs.state import Network, load_network
 from afs_models.rendering.generated import GeneratorRenderer
 from afs_models.rendering.renderer import Renderer
+from afs_models.safeguards.nudity import NudityScreen
 
 Precision = Literal["auto", "fp32", "bf16"]
 
@@ -94,14 +99,15 @@ class Pack:
     def renderer(self, method: Method, generator: Generator, fitter: MeshFitter) -> Renderer:
         if method == "hires":
             return self.blueprint.hires_renderer(self.hires(), generator, fitter, self.autocast)
-        preview = self._reduced(self.preview()) if self.blueprint.has_preview else None
+        preview = prepacked(self._reduced(self.preview())) if self.blueprint.has_preview else None
         return GeneratorRenderer(generator, preview, fitter, self.autocast)
 
     def compositor(self) -> Compositor:
+        harmoniser = prepacked(self.harmoniser())
         if self.blueprint.compositor == "mesh":
-            return MeshCompositor(self.harmoniser())
-        parser = self.parser() if self.blueprint.compositor == "parsed frame" else None
-        return FrameCompositor(self.harmoniser(), parser)
+            return MeshCompositor(harmoniser, self.device)
+        parser = prepacked(self.parser()) if self.blueprint.compositor == "parsed frame" else None
+        return FrameCompositor(harmoniser, parser, self.device)
 
     def harmoniser(self) -> Harmoniser:
         return self._load(Harmoniser, self.file("compositor")).to(self.dtype)
@@ -123,8 +129,15 @@ class Pack:
     def arcface(self) -> ArcFace | None:
         return self._load(ArcFace, self.file("arcface")) if self.file("arcface").exists() else None
 
+    def dlib(self) -> DlibResNet:
+        return self._load(DlibResNet, RECOGNISER)
+
+    @cached_property
     def recogniser(self) -> Recogniser:
-        return Recogniser(self._load(DlibResNet, RECOGNISER))
+        return Recogniser(prepacked(self.dlib()))
+
+    def screen(self) -> NudityScreen:
+        return face_models.screen(self.models, self.device, self.dtype)
 
     def finder(self) -> FaceFinder:
         return face_models.finder(self.models)

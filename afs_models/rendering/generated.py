@@ -12,12 +12,15 @@ from afs_models.faces.mesh import MeshFitter
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
 from afs_models.networks.generator import Generator
-from afs_models.networks.preview import BLOCKS_RUN, Preview
+from afs_models.networks.preview import Preview
 from afs_models.networks.window import Window
-from afs_models.rendering.renderer import ENLARGEMENT_ALLOWED, Render, RenderRequest
+from afs_models.rendering.renderer import Render, RenderRequest
 
 FRAMES_PER_GPU_BATCH = 8  # a CPU's cache holds one at best
 UNDRAWN = 128  # the grey outside a window
+# For each side of a preview, the largest frame in a photo that it is pasted into. The generator's last block
+# adds little but pores, which a swap takes from the target: without it, pasted faces were within 44 dB.
+SERVES_UP_TO = {128: 158, 256: 315, 512: 1000}
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,8 @@ class GeneratorRenderer:
 
     def _side(self, request: RenderRequest) -> int:
         """The smallest that will do, of those that can be drawn."""
-        sides = BLOCKS_RUN if self.preview else ()
-        return min(
-            (side for side in sides if side * 2**ENLARGEMENT_ALLOWED >= request.side), default=FRAME_SIDE
-        )
+        serving = (side for side, most in SERVES_UP_TO.items() if self.preview and request.side <= most)
+        return min(serving, default=FRAME_SIDE)
 
     def _frames(self, batch: Sequence[RenderRequest], side: int) -> Iterator[Pixels]:
         """Each frame is drawn inside its own window alone, whatever shares its batch."""

@@ -11,6 +11,7 @@ from afs_models.geometry.crops import ENCODER_INPUT_SIDE
 from afs_models.geometry.square import Pixels, Points, Square
 from afs_models.geometry.tensors import to_tensor
 from afs_models.latent import Code, Embedding
+from afs_models.networks.prepacking import prepacked
 from afs_models.packs.pack import Pack
 
 FACES_PER_BATCH = 8  # which bounds the encoder's memory
@@ -26,7 +27,7 @@ class FaceToEncode:
 
 class Encoding:
     def __init__(self, pack: Pack) -> None:
-        self.pack, self.encoder = pack, pack.encoder()
+        self.pack, self.encoder = pack, prepacked(pack.encoder())
 
     def __call__(self, faces: Sequence[FaceToEncode]) -> Iterator[Code]:
         for start in range(0, len(faces), FACES_PER_BATCH):

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from afs_models import limits
+from afs_models.cores import side_by_side
 from afs_models.errors import FaceCoveredError, InvalidInputError, naming
 from afs_models.faces.choose import choose
 from afs_models.faces.fits import FittedFace
@@ -17,7 +18,6 @@ from afs_models.geometry.crops import ENCODER_INPUT_SIDE
 from afs_models.geometry.landmarks import ffhq_square
 from afs_models.geometry.square import Pixels, Square, box
 from afs_models.latent import EMBEDDING, Code, Latent
-from afs_models.packs import face_models
 from afs_models.packs.pack import Pack
 from afs_models.stages.encoding import Encoding, FaceToEncode
 from afs_models.stages.jobs import DetectedFace, InversionJob, Inverted, InvertedFace
@@ -25,11 +25,11 @@ from afs_models.stages.jobs import DetectedFace, InversionJob, Inverted, Inverte
 
 class Inversion:
     def __init__(self, pack: Pack) -> None:
-        self.pack, self.screen, self.finder = pack, face_models.screen(pack.models), pack.finder()
-        self.encoding, self.recogniser = Encoding(pack), pack.recogniser()
+        self.pack, self.screen, self.finder = pack, pack.screen(), pack.finder()
+        self.encoding, self.recogniser = Encoding(pack), pack.recogniser
 
     def __call__(self, jobs: Sequence[InversionJob]) -> list[Inverted]:
-        surveys = [self._survey(job) for job in jobs]
+        surveys = side_by_side(self._survey, jobs)
         codes = self.encoding([face for _, chosen in surveys for face in chosen.values()])
         results = []
         for job, (found, chosen) in zip(jobs, surveys, strict=True):

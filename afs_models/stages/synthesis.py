@@ -12,6 +12,7 @@ from afs_models.errors import naming
 from afs_models.latent import ROWS, WIDTH
 from afs_models.media.credentials import Credentials
 from afs_models.methods import Method
+from afs_models.networks.prepacking import prepacked
 from afs_models.packs.pack import Pack
 from afs_models.rendering.renderer import Render, Renderer, RenderRequest, Target
 from afs_models.safeguards.hiding import hide
@@ -24,7 +25,7 @@ from afs_models.stages.writing import written
 class Synthesis:
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
         self.pack, self.credentials = pack, credentials
-        self.generator, self.fitter, self.recogniser = pack.generator(), pack.fitter(), pack.recogniser()
+        self.generator, self.fitter, self.recogniser = prepacked(pack.generator()), pack.fitter(), pack.recogniser
         self.compositor = pack.compositor()
         self.scoring = Scoring(pack, self.recogniser, self.fitter)
         self.editing = Editing(self.compositor, self.scoring)

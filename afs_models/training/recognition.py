@@ -24,4 +24,4 @@ class DlibOnFrames(nn.Module):
 
 def identity_network(pack: Pack) -> nn.Module:
     """Frames (B, 3, 256, 256) -> unit embeddings: ArcFace if the pack has it, and dlib's if not."""
-    return pack.arcface() or DlibOnFrames(pack.recogniser().network)
+    return pack.arcface() or DlibOnFrames(pack.dlib())

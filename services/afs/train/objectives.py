@@ -105,7 +105,7 @@ class Preparation:
 
     def _recognisers(self) -> Recognisers:
         assert self.run.teacher, "checked before the run began"
-        return Recognisers(self._placed(read_recogniser(self.run.teacher)), self.pack.recogniser().network)
+        return Recognisers(self._placed(read_recogniser(self.run.teacher)), self.pack.dlib())
 
     def _samples(self) -> Samples:
         self.say(f"drawing {self.run.recipe.samples} faces")
