@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 CLASSES = 18
+STRIDES = (8, 16, 32)
 HEAD_WIDTH = 64
 
 
@@ -69,8 +70,8 @@ class Yolo(nn.Module):
         self.halve_middle, self.back_into_coarse = Conv(128, 128, stride=2), CrossStage(384, 256)
         self.heads = nn.ModuleList(map(_head, (64, 128, 256)))
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """RGB from 0 to 1 -> (B, CLASSES): the best score that each class has anywhere in a picture."""
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        """RGB from 0 to 1 -> for each of `STRIDES`, logits (B, CLASSES, rows, columns) of a thing centred there."""
         fine = self.fine(pictures)
         middle = self.middle(fine)
         coarse = self.coarse(middle)
@@ -78,5 +79,4 @@ class Yolo(nn.Module):
         fine = self.into_fine(torch.cat([F.interpolate(middle, scale_factor=2), fine], 1))
         middle = self.back_into_middle(torch.cat([self.halve_fine(fine), middle], 1))
         coarse = self.back_into_coarse(torch.cat([self.halve_middle(middle), coarse], 1))
-        logits = [head(x).flatten(2) for head, x in zip(self.heads, (fine, middle, coarse), strict=True)]
-        return torch.cat(logits, 2).float().amax(2).sigmoid()
+        return [head(x).float() for head, x in zip(self.heads, (fine, middle, coarse), strict=True)]

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from afs_models.errors import NudityError
-from afs_models.faces.detection import Detection
-from afs_models.geometry.square import Pixels, Square
-from afs_models.networks.yolo import Yolo
+from afs_models.faces.detection import SURE, Detection
+from afs_models.geometry.square import Pixels, Points, Square
+from afs_models.networks.yolo import STRIDES, Yolo
 
 SCREEN_INPUT_SIDE = 320
 THRESHOLD = 0.4
@@ -22,16 +22,26 @@ class NudityScreen:
         self._network, self._device = network, device
 
     @torch.inference_mode()
-    def score(self, view: Pixels, classes: Sequence[int] = REFUSED) -> float:
+    def score(self, view: Pixels, heads: Sequence[Points] = (), classes: Sequence[int] = REFUSED) -> float:
+        """The best anywhere but inside `heads`, which are outlines in the view's pixels."""
         picture = torch.from_numpy(view).to(self._device)[None].permute(0, 3, 1, 2) / 255
-        return float(self._network(picture)[0, list(classes)].max())
+        elsewhere = np.ones(view.shape[:2], np.uint8)
+        for head in heads:
+            cv2.fillConvexPoly(elsewhere, head.astype(np.int32), 0)
+        scores = (logits[0, list(classes)].sigmoid().cpu().numpy() for logits in self._network(picture))
+        return float(
+            np.max([(x * elsewhere[n // 2 :: n, n // 2 :: n]).max() for x, n in zip(scores, STRIDES, strict=True)])
+        )
 
     def check(self, photo: Pixels, faces: Sequence[Detection]) -> None:
         """Look at the whole photo, upright, and closer at the body of everyone who is small in it."""
         quarters = round(np.angle(faces[0].level) / (np.pi / 2)) if faces else 0
         whole = Square.around(photo).turned(1j**quarters)
+        # NudeNet takes a small bald head for a breast, and among a crowd there usually is one.
+        heads = [face.oval for face in faces if face.score >= SURE]
         for square in [whole, *_bodies(faces, smaller_than=whole.side / 2)]:
-            if not self.score(square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)) < THRESHOLD:
+            view = square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)
+            if not self.score(view, [square.from_photo(head) * SCREEN_INPUT_SIDE for head in heads]) < THRESHOLD:
                 raise NudityError("the photo appears to show nudity, which AFS does not process")
 
 

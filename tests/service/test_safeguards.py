@@ -52,7 +52,7 @@ def test_outputs_carry_content_credentials_when_a_certificate_is_set(portraits, 
 
 def test_nudity_is_refused_as_source_and_as_target(local, portraits, monkeypatch):
     latent = local.invert(portraits[0])
-    monkeypatch.setattr(NudityScreen, "score", lambda self, view: 0.9)
+    monkeypatch.setattr(NudityScreen, "score", lambda *_: 0.9)
     calls = (
         lambda photo: local.swap(photo, latent),
         lambda photo: local.swap(latent, photo),
@@ -104,7 +104,7 @@ def test_a_protected_person_is_refused_in_every_form(engine, local, server, cli,
 def test_the_screen_really_sees_the_picture(local, faces, blank):
     screen, face_classes = local.stages.inversion.screen, (1, 12)
     portrait, empty = (np.asarray(image.resize((320, 320))) for image in (faces[0], Image.open(blank)))
-    assert screen.score(portrait, face_classes) > 0.5 > screen.score(empty, face_classes)
+    assert screen.score(portrait, [], face_classes) > 0.5 > screen.score(empty, [], face_classes)
 
 
 def test_the_screen_looks_closer_at_everyone_who_is_small(local, faces, portraits, monkeypatch):
@@ -113,7 +113,7 @@ def test_the_screen_looks_closer_at_everyone_who_is_small(local, faces, portrait
         scene((1400, 1000), (faces[1], 700, 0, 100), (faces[2], 90, 1100, 200)),
         local.invert(portraits[0]),
     )
-    monkeypatch.setattr(NudityScreen, "score", lambda _, view: 100 * (view == (255, 0, 0)).all(2).mean())
+    monkeypatch.setattr(NudityScreen, "score", lambda _, view, heads: 100 * (view == (255, 0, 0)).all(2).mean())
     assert local.swap(source, photo).faces
     photo.paste("red", (1120, 380, 1170, 430))
     with pytest.raises(NudityError):
