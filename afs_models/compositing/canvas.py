@@ -1,6 +1,7 @@
 """A photo while it is being changed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import cv2
@@ -20,12 +21,28 @@ def shrunk(picture: NDArray[Level], scale: float) -> NDArray[Level]:
     return np.asarray(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
 
 
+@dataclass(frozen=True, repr=False)
+class Cutout:
+    """One pasted face."""
+
+    region: tuple[slice, slice]
+    pixels: Pixels
+    matte: NDArray[np.uint8]
+
+
 class Canvas:
     """Every pixel where `matte` is 0 is still the photo's own."""
 
     def __init__(self, photo: Pixels) -> None:
         self.pixels = photo.copy()
         self.matte = np.zeros(photo.shape[:2], np.uint8)
+        self.cutouts: list[Cutout] = []  # in the order that they were added
+
+    def add(self, cutout: Cutout) -> None:
+        self.cutouts.append(cutout)
+        covered = self.matte[cutout.region]
+        cv2.copyTo(cutout.pixels, cutout.matte, self.pixels[cutout.region])
+        np.maximum(covered, cutout.matte, out=covered)
 
 
 class Patch:
@@ -48,12 +65,12 @@ class Patch:
         if others:
             clear = self.clear_of(others)
             change, matte = change * clear[..., None], matte * clear
-        pixels, covered = self.canvas.pixels[self.region], self.canvas.matte[self.region]
+        pixels = self.canvas.pixels[self.region]
         size = pixels.shape[1::-1]
         steps = cv2.resize(np.rint(change).astype(np.int16), size)
         levels = cv2.resize(np.ceil(matte.clip(0, 1) * 255).astype(np.uint8), size)
-        cv2.copyTo(cv2.add(pixels, steps, dtype=cv2.CV_8U), levels, pixels)
-        np.maximum(covered, levels, out=covered)
+        cutout = Cutout(self.region, np.asarray(cv2.add(pixels, steps, dtype=cv2.CV_8U)), np.asarray(levels))
+        self.canvas.add(cutout)
 
     def clear_of(self, outlines: Sequence[Points]) -> Matte:
         outside = 255 - filled([self.place(outline) for outline in outlines], self.pixels.shape)

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from afs_models.cores import side_by_side
 from afs_models.faces.detection import LEAST_THRESHOLD, SAME_PLACE, SURE, THRESHOLD, Detection, distinct
 from afs_models.geometry.square import CORNERS, Pixels, Square
 from afs_models.networks.yunet import STRIDES, YuNet
@@ -65,22 +68,24 @@ class FaceDetector:
 
     def glance(self, photo: Pixels) -> list[Detection]:
         """The faces that are about upright and not tiny."""
-        proposals = self._scan(photo, [Square.around(photo)], GLANCE_SIDE, quarter_turns=[0])
+        proposals = self._scan(photo, Square.around(photo), GLANCE_SIDE, quarter_turns=[0])
         return distinct([p if _is_plain(p) else self._close_up(photo, p) for p in distinct(proposals)])
 
     def search(self, photo: Pixels) -> list[Detection]:
         """Every face from 20 px. It takes time in step with the photo's pixels."""
-        proposals = []
-        for scale, quarter_turns in ((UPRIGHT_SCALE, [0]), (TURNED_SCALE, [1, 2, 3])):
-            for tiles, size in _levels(photo, scale):
-                proposals += self._scan(photo, tiles, size, quarter_turns)
+        scans = [
+            (tile, size, quarter_turns)
+            for scale, quarter_turns in ((UPRIGHT_SCALE, [0]), (TURNED_SCALE, [1, 2, 3]))
+            for tiles, size in _levels(photo, scale)
+            for tile in tiles
+        ]
+        proposals = list(chain(*side_by_side(lambda scan: self._scan(photo, *scan), scans)))
         # A weak guess is often the wrong way up, so the best upright one gets a look of its own.
         upright = [proposal for proposal in proposals if not proposal.tilted]
-        looks = dict.fromkeys(distinct(proposals) + distinct(upright))
-        faces = distinct([self._close_up(photo, proposal) for proposal in looks])
-        return distinct(
-            faces + [d for face in faces if face.score >= SURE for d in self._behind(photo, face)]
-        )
+        looks = list(dict.fromkeys(distinct(proposals) + distinct(upright)))
+        faces = distinct(side_by_side(partial(self._close_up, photo), looks))
+        behind = side_by_side(partial(self._behind, photo), [face for face in faces if face.score >= SURE])
+        return distinct([*faces, *chain(*behind)])
 
     def again(self, photo: Pixels, face: Detection) -> Detection:
         """The same face, in a video's next frame."""
@@ -91,16 +96,14 @@ class FaceDetector:
         return self._scored(photo, Square(face.centre, -face.side * face.level))
 
     def _scan(
-        self, photo: Pixels, tiles: Sequence[Square], size: int, quarter_turns: list[int]
+        self, photo: Pixels, tile: Square, size: int, quarter_turns: list[int]
     ) -> list[Detection]:
-        proposals = []
-        for tile in tiles:
-            view = tile.view(photo, size, cv2.BORDER_CONSTANT)
-            for quarters in quarter_turns:
-                [guesses] = self._guess([np.rot90(view, quarters)])
-                cells = guesses.peaks(LEAST_THRESHOLD)
-                seen = (guesses.detection(cell, tile.turned(1j**quarters), size) for cell in cells)
-                proposals += [face for face in seen if _is_whole(face, tile, photo)]
+        proposals, view = [], tile.view(photo, size, cv2.BORDER_CONSTANT)
+        for quarters in quarter_turns:
+            [guesses] = self._guess([np.rot90(view, quarters)])
+            cells = guesses.peaks(LEAST_THRESHOLD)
+            seen = (guesses.detection(cell, tile.turned(1j**quarters), size) for cell in cells)
+            proposals += [face for face in seen if _is_whole(face, tile, photo)]
         return proposals
 
     def _behind(self, photo: Pixels, face: Detection) -> list[Detection]:

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 NARROW = 2.0  # pixels. Below this width a convolution is quicker, and above it matrix products are
-NEGLIGIBLE = 1e-4  # a singular value of a blur's matrix, of which the largest is 1
+NEGLIGIBLE = 1e-5  # a singular value of a blur's matrix, of which the largest is 1
 
 
 def _weights(side: int, sigma: Tensor) -> Tensor:

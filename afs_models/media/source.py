@@ -1,8 +1,7 @@
 """Where a photo's pixels come from: a file, or a caller who has them already."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +17,12 @@ class PhotoFile:
     data: bytes = field(repr=False)
     label: str  # what errors call it
 
-    @cached_property
+    @property
     def photo(self) -> Photo:
-        with naming(self.label):
-            return Photo.decode(self.data)
+        if "photo" not in vars(self):  # Python 3.11's `cached_property` would decode one file at a time
+            with naming(self.label):
+                vars(self)["photo"] = Photo.decode(self.data)
+        return cast(Photo, vars(self)["photo"])
 
     @property
     def pixels(self) -> NDArray[np.uint8]:

@@ -39,8 +39,9 @@ def _slant(logs: Tensor, weight: Tensor) -> Tensor:
 
 def _soft_light(pictures: Tensor, weight: Tensor) -> Tensor:
     """The local mean colour. A blur alone falls short at the rim of a face that is lit from one side."""
-    slant, soft = _slant(pictures.log(), weight).exp(), weight + 1e-3
-    return slant * blur(pictures / slant * soft, LIGHT) / blur(soft, LIGHT)
+    slant, soft = _slant(pictures.log(), weight).exp().clamp(BLACK, 2), weight + 1e-3
+    # Far from any weight, the blur's rounding can be larger than its value.
+    return (slant * blur(pictures / slant * soft, LIGHT) / blur(soft, LIGHT)).clamp(min=BLACK / 2)
 
 
 def relit(face: Tensor, target: Tensor, weight: Tensor, vividness: Tensor | float = 1) -> Tensor:

@@ -135,24 +135,23 @@ class _Anonymising:
         """Disguise a face more strongly each time that it is still recognised, and in the end hide it."""
         waiting = dict(self.candidates) if self.policy.mode == "swap" else {}
         seeds = {n: await aliases.seed(face.person, face.latent.code) for n, face in waiting.items()}
-        disguised: dict[int, FaceToRender] = {}
+        done: list[RenderedFace] = []
         for blend in DISGUISES:
-            for index, face in waiting.items():
-                disguised[index] = await disguise(self.admission.stages, face, seeds[index], blend)
-                self.outcomes[index] = Outcome.of(self.detected[index], "swapped")
-            [result] = await self.admission.stages.synthesise([self._job(disguised)])
-            reasons = self._failures(result, last=blend == DISGUISES[-1])
+            faces = [await disguise(self.admission.stages, face, seeds[n], blend) for n, face in waiting.items()]
+            self.outcomes |= {n: Outcome.of(self.detected[n], "swapped") for n in waiting}
+            [result] = await self.admission.stages.synthesise([self._job(faces, done)])
+            tried = [face for face in result.faces if face.index in waiting]
+            reasons = self._failures(tried, last=blend == DISGUISES[-1])
             if not reasons:
                 return result
-            for index, reason in reasons.items():
-                del disguised[index]
-                self.outcomes[index] = Outcome.of(self.detected[index], "hidden", reason)
+            done += [face for face in tried if face.index not in reasons]
+            self.outcomes |= {n: Outcome.of(self.detected[n], "hidden", why) for n, why in reasons.items()}
             waiting = {n: self.candidates[n] for n, reason in reasons.items() if reason == "STILL_RECOGNISED"}
-        return await self.admission.synthesise(self._job(disguised))
+        return await self.admission.synthesise(self._job([], done))
 
-    def _failures(self, result: Synthesised, last: bool) -> dict[int, str]:
+    def _failures(self, faces: Sequence[RenderedFace], last: bool) -> dict[int, str]:
         reasons = {}
-        for face in result.faces:
+        for face in faces:
             if problem := fault(face, LEAST_REPLACED):
                 reasons[face.index] = problem.reason
             elif _is_recognised(face, self.candidates[face.index].person, last):
@@ -161,16 +160,18 @@ class _Anonymising:
                 reasons[face.index] = ProtectedPersonError.reason
         return reasons
 
-    def _job(self, disguised: dict[int, FaceToRender]) -> SynthesisJob:
+    def _job(self, faces: Sequence[FaceToRender], done: Sequence[RenderedFace]) -> SynthesisJob:
         hidden = [
             Shape.over_face(f.detection) for f in self.detected if self.outcomes[f.index].action == "hidden"
         ]
         return SynthesisJob(
-            [disguised[index] for index in sorted(disguised)],
+            faces,
             self.options.output,
             self.photo,
             composite=True,
             replace_eyes=True,
             hidden=[*hidden, *map(Shape.over_box, self.policy.boxes)],
             hiding=self.policy.hiding,
+            cut_out=len(faces) > 1,  # one that passes may have to wait for another
+            done=tuple(done),
         )

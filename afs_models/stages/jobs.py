@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from afs_models.arithmetic import Form
+from afs_models.compositing.canvas import Cutout
 from afs_models.compositing.restraint import Restraint
 from afs_models.faces.choose import Choice
 from afs_models.faces.detection import THRESHOLD, Detection
@@ -120,6 +121,8 @@ class SynthesisJob:
     hiding: Hiding = "blur"
     restraint: Restraint = field(default_factory=Restraint)
     edit: PhotoEdit | None = None
+    cut_out: bool = False  # return each face's pixels too, so that a later job need not paste it again
+    done: Sequence["RenderedFace"] = ()  # faces that were cut out, to be put back
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,7 @@ class RenderedFace:
     likeness: float | None  # to the source, where that is known
     latent: Latent  # with the embedding of the face as it shows in the result
     pasting: Pasting | None
+    cutout: Cutout | None = None
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from afs_models.compositing.canvas import Canvas
 from afs_models.compositing.compositor import Site
+from afs_models.cores import side_by_side
 from afs_models.errors import naming
 from afs_models.latent import ROWS, WIDTH
 from afs_models.media.credentials import Credentials
@@ -68,6 +69,9 @@ class Synthesis:
     def _composited(self, job: SynthesisJob, sites: Sequence[Site], renders: Iterator[Render]) -> Synthesised:
         assert job.photo, "a job that composites has a photo"
         canvas, pasted = Canvas(job.photo.pixels), []
+        for earlier in job.done:
+            assert earlier.cutout, "a face that is done was cut out"
+            canvas.add(earlier.cutout)
         for face, site in zip(job.faces, sites, strict=True):
             assert face.target, "and a target for each face"
             render, others = next(renders), face.target.others
@@ -77,7 +81,10 @@ class Synthesis:
             pasted.append(replace(face, code=render.code))
         disguised = partial(self.scoring.disguised, original=job.photo.pixels)
         score = disguised if job.replace_eyes else self.scoring.pasted
-        faces = [score(face, canvas.pixels, canvas.matte) for face in pasted]
+        faces = side_by_side(lambda face: score(face, canvas.pixels, canvas.matte), pasted)
+        if job.cut_out:
+            cutouts = canvas.cutouts[len(job.done) :]
+            faces = [replace(face, cutout=cutout) for face, cutout in zip(faces, cutouts, strict=True)]
         with naming(job.photo.label):
             if job.restraint:  # each pasting was judged whole, and each likeness is of what remains
                 job.restraint.apply(canvas, job.photo.pixels, [site.mesh for site in sites])
@@ -86,6 +93,7 @@ class Synthesis:
                     replace(face, pasting=whole.pasting) for face, whole in zip(remains, faces, strict=True)
                 ]
             blurred = [hide(canvas.pixels, canvas.matte, shape, job.hiding) for shape in job.hidden]
+        faces = sorted([*job.done, *faces], key=lambda face: face.index) if job.done else faces
         return Synthesised(faces, blurred, pixels=canvas.pixels, matte=canvas.matte)
 
 
