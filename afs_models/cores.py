@@ -5,7 +5,7 @@ A small network gains little from a second thread, but two of them run at once i
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -39,3 +39,25 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     """As `map`, on as many cores as torch may use. Within such work, it takes the items in turn."""
     cores = torch.get_num_threads()
     return list(map(work, items) if cores == 1 or len(items) < 2 else _pool(cores).map(work, items))
+
+
+def in_rounds(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[list[Result]]:
+    """As `side_by_side`, but one item for each core at a time, so that the caller can stop between rounds."""
+    cores = torch.get_num_threads()
+    return (side_by_side(work, items[start : start + cores]) for start in range(0, len(items), cores))
+
+
+class SharedCores:
+    """A lone caller has every core. Callers who overlap queue for one each, which also bounds their memory."""
+
+    def __init__(self) -> None:
+        self._callers: set[int] = set()
+
+    def __call__(self, work: Callable[[Item], Result], item: Item) -> Result:
+        cores, caller = torch.get_num_threads(), threading.get_ident()
+        self._callers.add(caller)
+        try:
+            alone = cores == 1 or len(self._callers) == 1
+            return work(item) if alone else _pool(cores).submit(work, item).result()
+        finally:
+            self._callers.discard(caller)

@@ -95,9 +95,7 @@ class FaceDetector:
         """The same face, read the other way up."""
         return self._scored(photo, Square(face.centre, -face.side * face.level))
 
-    def _scan(
-        self, photo: Pixels, tile: Square, size: int, quarter_turns: list[int]
-    ) -> list[Detection]:
+    def _scan(self, photo: Pixels, tile: Square, size: int, quarter_turns: list[int]) -> list[Detection]:
         proposals, view = [], tile.view(photo, size, cv2.BORDER_CONSTANT)
         for quarters in quarter_turns:
             [guesses] = self._guess([np.rot90(view, quarters)])

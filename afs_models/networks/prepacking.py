@@ -26,7 +26,9 @@ class PrepackedConv(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         weight = self.weight
         if not weight.is_mkldnn:  # the best layout depends on the picture's size
-            weight = self.weight = torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, x.shape)
+            weight = self.weight = torch.ops.mkldnn._reorder_convolution_weight(
+                weight, *self.geometry, x.shape
+            )
         x = x.to(weight.dtype)
         return torch.ops.mkldnn._convolution_pointwise(x, weight, self.bias, *self.geometry, "none", [], "")
 

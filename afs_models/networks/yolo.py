@@ -54,7 +54,9 @@ def _level(inputs: int, blocks: int) -> nn.Sequential:
 
 
 def _head(inputs: int) -> nn.Sequential:
-    return nn.Sequential(Conv(inputs, HEAD_WIDTH), Conv(HEAD_WIDTH, HEAD_WIDTH), nn.Conv2d(HEAD_WIDTH, CLASSES, 1))
+    return nn.Sequential(
+        Conv(inputs, HEAD_WIDTH), Conv(HEAD_WIDTH, HEAD_WIDTH), nn.Conv2d(HEAD_WIDTH, CLASSES, 1)
+    )
 
 
 class Yolo(nn.Module):
@@ -62,7 +64,9 @@ class Yolo(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(Conv(3, 16, stride=2), _level(16, 1), _level(32, 2))  # an eighth of the size
+        self.fine = nn.Sequential(
+            Conv(3, 16, stride=2), _level(16, 1), _level(32, 2)
+        )  # an eighth of the size
         self.middle = _level(64, 2)
         self.coarse = nn.Sequential(_level(128, 1), PyramidPooling(256))
         self.into_middle, self.into_fine = CrossStage(384, 128), CrossStage(192, 64)

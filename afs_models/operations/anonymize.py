@@ -137,7 +137,9 @@ class _Anonymising:
         seeds = {n: await aliases.seed(face.person, face.latent.code) for n, face in waiting.items()}
         done: list[RenderedFace] = []
         for blend in DISGUISES:
-            faces = [await disguise(self.admission.stages, face, seeds[n], blend) for n, face in waiting.items()]
+            faces = [
+                await disguise(self.admission.stages, face, seeds[n], blend) for n, face in waiting.items()
+            ]
             self.outcomes |= {n: Outcome.of(self.detected[n], "swapped") for n in waiting}
             [result] = await self.admission.stages.synthesise([self._job(faces, done)])
             tried = [face for face in result.faces if face.index in waiting]

@@ -8,11 +8,10 @@ from afs_models.faces.detect import FaceDetector
 from afs_models.faces.find import FaceFinder
 from afs_models.faces.mesh import MeshFitter
 from afs_models.networks.prepacking import prepacked
-from afs_models.networks.yolo import Yolo
 from afs_models.networks.yunet import YuNet
 from afs_models.packs import downloads
-from afs_models.packs.convert.nudenet_file import nudenet_state
-from afs_models.packs.state import load_network, with_state
+from afs_models.packs.convert.nudenet_file import read_nudenet
+from afs_models.packs.state import load_network
 from afs_models.safeguards.nudity import NudityScreen
 
 
@@ -28,6 +27,6 @@ def finder(models: Path) -> FaceFinder:
 
 
 def screen(models: Path, device: torch.device, dtype: torch.dtype) -> NudityScreen:
-    network = with_state(Yolo, nudenet_state(downloads.nudity_screen(models)))
+    network = read_nudenet(downloads.nudity_screen(models))
     network.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return NudityScreen(prepacked(network), device)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from afs_models.errors import ModelError
 from afs_models.files import write_whole
@@ -19,10 +20,26 @@ def save_state(state: Mapping[str, Tensor], path: Path) -> None:
     write_whole(path, safetensors.torch.save(tensors))
 
 
+class _Uninitialised(TorchFunctionMode):
+    """Even with no storage to fill, drawing a layer's first weights takes longer than building it."""
+
+    def __torch_function__(
+        self, function: Any, types: Any, arguments: tuple[Any, ...] = (), keywords: Any = None
+    ) -> Any:
+        if getattr(function, "__module__", None) == nn.init.__name__:
+            return keywords["tensor"]
+        return function(*arguments, **(keywords or {}))
+
+
+def empty_network(build: Callable[[], Network]) -> Network:
+    """Without storage, as random weights would be wasted."""
+    with torch.device("meta"), _Uninitialised():
+        return build()
+
+
 def with_state(build: Callable[[], Network], state: Mapping[str, Tensor]) -> Network:
-    """A frozen float32 network. It is built without storage, as random weights would be wasted."""
-    with torch.device("meta"):
-        network = build()
+    """A frozen float32 network."""
+    network = empty_network(build)
     wanted = {key: state[key].to(empty.dtype) for key, empty in network.state_dict().items()}
     network.load_state_dict(wanted, assign=True)
     return network.eval().requires_grad_(False)

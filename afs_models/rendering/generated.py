@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import numpy as np
 import torch
 
 from afs_models.compositing.compositor import FRAME_SIDE
+from afs_models.cores import in_rounds
 from afs_models.faces.mesh import MeshFitter
 from afs_models.geometry.square import Pixels
 from afs_models.geometry.tensors import to_pixels
@@ -31,11 +32,19 @@ class GeneratorRenderer:
     autocast: Callable[[], torch.autocast]
 
     def __call__(self, requests: Sequence[RenderRequest]) -> Iterator[Render]:
-        count = FRAMES_PER_GPU_BATCH if self.generator.w_avg.is_cuda else 1
-        for side, alike in groupby(requests, self._side):
+        on_gpu = self.generator.w_avg.is_cuda
+        count = FRAMES_PER_GPU_BATCH if on_gpu else 1
+        batches = []
+        for _, alike in groupby(requests, self._side):
             while batch := list(islice(alike, count)):
-                for request, frame in zip(batch, self._frames(batch, side), strict=True):
-                    yield Render.of(frame, request.code, request.side, self.fitter)
+                batches.append(batch)
+        if on_gpu or not self.preview:  # where one batch fills every core
+            return chain.from_iterable(map(self._renders, batches))
+        return chain.from_iterable(chain.from_iterable(in_rounds(self._renders, batches)))
+
+    def _renders(self, batch: Sequence[RenderRequest]) -> list[Render]:
+        frames = zip(batch, self._frames(batch, self._side(batch[0])), strict=True)
+        return [Render.of(frame, request.code, request.side, self.fitter) for request, frame in frames]
 
     def _side(self, request: RenderRequest) -> int:
         """The smallest that will do, of those that can be drawn."""

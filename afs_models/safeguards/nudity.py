@@ -30,7 +30,12 @@ class NudityScreen:
             cv2.fillConvexPoly(elsewhere, head.astype(np.int32), 0)
         scores = (logits[0, list(classes)].sigmoid().cpu().numpy() for logits in self._network(picture))
         return float(
-            np.max([(x * elsewhere[n // 2 :: n, n // 2 :: n]).max() for x, n in zip(scores, STRIDES, strict=True)])
+            np.max(
+                [
+                    (x * elsewhere[n // 2 :: n, n // 2 :: n]).max()
+                    for x, n in zip(scores, STRIDES, strict=True)
+                ]
+            )
         )
 
     def check(self, photo: Pixels, faces: Sequence[Detection]) -> None:
@@ -41,7 +46,10 @@ class NudityScreen:
         heads = [face.oval for face in faces if face.score >= SURE]
         for square in [whole, *_bodies(faces, smaller_than=whole.side / 2)]:
             view = square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)
-            if not self.score(view, [square.from_photo(head) * SCREEN_INPUT_SIDE for head in heads]) < THRESHOLD:
+            if (
+                not self.score(view, [square.from_photo(head) * SCREEN_INPUT_SIDE for head in heads])
+                < THRESHOLD
+            ):
                 raise NudityError("the photo appears to show nudity, which AFS does not process")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from afs_models.cores import SharedCores
 from afs_models.latent import Code
 from afs_models.media.credentials import Credentials
 from afs_models.packs.pack import Pack
@@ -16,13 +17,13 @@ class DirectStages:
 
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
         self.inversion, self.styles = Inversion(pack), Style(pack)
-        self.synthesis = Synthesis(pack, credentials)
+        self.synthesis, self.cores = Synthesis(pack, credentials), SharedCores()
 
     async def invert(self, jobs: Sequence[InversionJob]) -> list[Inverted]:
-        return self.inversion(jobs)
+        return self.cores(self.inversion, jobs)
 
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
         return self.styles(jobs)
 
     async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Synthesised]:
-        return self.synthesis(jobs)
+        return self.cores(self.synthesis, jobs)

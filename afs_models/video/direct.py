@@ -23,7 +23,7 @@ class DirectVideoStages(DirectStages):
 
     def __init__(self, shared: DirectStages) -> None:
         self.inversion, self.styles, self.synthesis = shared.inversion, shared.styles, shared.synthesis
-        self._turn = asyncio.Lock()
+        self.cores, self._turn = shared.cores, asyncio.Lock()
 
     async def track(self, job: TrackingJob) -> list[list[TrackedFace]]:
         return await self._result(Tracking(self.inversion)(job))

@@ -1,15 +1,16 @@
 """The synthesis stage's work on a video: render its keys, and paste one person into a stretch of frames."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import cv2
 import numpy as np
 
 from afs_models.compositing.canvas import Canvas
 from afs_models.compositing.compositor import window_around
+from afs_models.cores import in_rounds, side_by_side
 from afs_models.geometry.landmarks import ffhq_square
-from afs_models.geometry.square import Pixels, Points, box
+from afs_models.geometry.square import Pixels, box
 from afs_models.latent import Latent
 from afs_models.operations.outcomes import fault
 from afs_models.rendering.renderer import RenderRequest
@@ -17,6 +18,8 @@ from afs_models.stages.jobs import FaceToRender, InvertedFace, RenderedFace
 from afs_models.stages.synthesis import Synthesis
 from afs_models.video.jobs import FaceToPaste, KeyRender, PastedFace, PastingJob, RenderJob, Steps
 from afs_models.video.morph import Morph
+
+Morphs = dict[tuple[KeyRender, KeyRender], Morph]
 
 
 class Pasting:
@@ -38,24 +41,28 @@ class Pasting:
         return KeyRender(render.frame, render.mesh, render.code)
 
     def _paste(self, job: PastingJob) -> Steps[list[PastedFace]]:
-        morph, canvases = cache(Morph), []
-        for face in job.faces:
-            first = face.renders[0]
-            render = morph(*face.renders).at(face.share) if face.share else (first.frame, first.mesh)
-            canvases.append(self._pasted(face, *render, job.anonymising))
+        morphs = {pair: Morph(*pair) for pair in {face.renders for face in job.faces if face.share}}
+        canvases: list[Canvas] = []
+        for pasted in in_rounds(partial(self._pasted, job, morphs), job.faces):
+            canvases += pasted
             yield
 
+        def scored(n: int) -> tuple[int, RenderedFace]:
+            return n, self._scores(job, job.faces[n], canvases[n])
+
         # Unless anonymising, the two ends speak for the frames between them, as long as they pass.
-        scores = {n: self._scores(job, job.faces[n], canvases[n]) for n in {0, len(canvases) - 1}}
+        scores = dict(side_by_side(scored, list({0, len(canvases) - 1})))
         if job.anonymising or any(map(fault, scores.values())):
-            for n in range(1, len(canvases) - 1):
+            for more in in_rounds(scored, range(1, len(canvases) - 1)):
+                scores.update(more)
                 yield
-                scores[n] = self._scores(job, job.faces[n], canvases[n])
         return [_change(face.patch, canvases[n], scores.get(n)) for n, face in enumerate(job.faces)]
 
-    def _pasted(self, face: FaceToPaste, frame: Pixels, frame_mesh: Points, replace_eyes: bool) -> Canvas:
+    def _pasted(self, job: PastingJob, morphs: Morphs, face: FaceToPaste) -> Canvas:
+        first = face.renders[0]
+        frame, mesh = morphs[face.renders].at(face.share) if face.share else (first.frame, first.mesh)
         canvas, site = Canvas(face.patch), self.compositor.site(face.patch, ffhq_square(face.mesh), face.mesh)
-        self.compositor.paste(canvas, site, frame, frame_mesh, others=face.others, replace_eyes=replace_eyes)
+        self.compositor.paste(canvas, site, frame, mesh, others=face.others, replace_eyes=job.anonymising)
         return canvas
 
     def _scores(self, job: PastingJob, face: FaceToPaste, canvas: Canvas) -> RenderedFace:

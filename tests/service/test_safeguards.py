@@ -113,7 +113,9 @@ def test_the_screen_looks_closer_at_everyone_who_is_small(local, faces, portrait
         scene((1400, 1000), (faces[1], 700, 0, 100), (faces[2], 90, 1100, 200)),
         local.invert(portraits[0]),
     )
-    monkeypatch.setattr(NudityScreen, "score", lambda _, view, heads: 100 * (view == (255, 0, 0)).all(2).mean())
+    monkeypatch.setattr(
+        NudityScreen, "score", lambda _, view, heads: 100 * (view == (255, 0, 0)).all(2).mean()
+    )
     assert local.swap(source, photo).faces
     photo.paste("red", (1120, 380, 1170, 430))
     with pytest.raises(NudityError):
