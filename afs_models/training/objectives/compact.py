@@ -38,10 +38,12 @@ from afs_models.training.export import export_with
 from afs_models.training.heads import deviations, identity_reader, initialise
 from afs_models.training.losses import IdentityLoss, People, Recognisers, contrast_loss, geometry_losses
 from afs_models.training.objectives.objective import Losses, Objective, mixed_precision, soap
+from afs_models.training.regression import ridge
 
 IN_CROP = (..., *CROP.slices(SMALL_FRAME_SIDE))
 INNER = (..., slice(8, -8), slice(8, -8))  # of a crop: clear of the edge, where the preview pads
 FEATURE_NOISE = 0.08  # stands for what photographs add to the style head's inputs
+FURTHEST_MOVE = 1.2  # of a source, whose embedding has length 1
 # Shares of the pairs.
 COVERED = 0.25  # whose target is covered as well as relit
 GUESSED = 0.08  # whose source is known only by dlib's embedding, as faces of an older space are
@@ -85,6 +87,7 @@ class CompactObjective(Objective):
         self.identity = identity = pack.identity
         self.people = people_of(samples, recognisers)
         self.identity_loss = IdentityLoss(recognisers, self.people)
+        self.dlib_from_teacher, _ = ridge(*self.people, penalty=0.1)
         self.plain = features_of(samples, rephotographed, faces, recognisers, identity)
         coverable = samples.rows("bare")[::2]  # covering a face costs more than all else here
         covered = features_of(
@@ -134,23 +137,20 @@ class CompactObjective(Objective):
     def _sources(self, targets: Tensor) -> tuple[Tensor, People]:
         """What the identity head sees of each source, and who they are.
 
-        Most are one sample moved by the difference of two more, since real people vary more than samples.
+        Each is a sample, moved at random in the teacher's space. Samples differ mostly in a few ways, such as
+        age, and real people have a third more of their variance in the other directions.
         """
-        first, second, third = (self.samples.draw("anyone", len(targets)) for _ in range(3))
         same = _some(SELF_SWAPS, targets)
-        first = torch.where(same[:, 0], targets, first)
-        distance = (0.7 * torch.rand(same.shape, device=targets.device) - 0.1).relu() * ~same
+        rows = torch.where(same[:, 0], targets, self.samples.draw("anyone", len(targets)))
+        distance = FURTHEST_MOVE * torch.rand(same.shape, device=targets.device).sqrt() * ~same
+        move = distance * F.normalize(torch.randn_like(self.people.teacher[rows]))
+        dlib_move = move @ self.dlib_from_teacher.T
 
-        def moved(values: Tensor) -> Tensor:
-            return values[first] + distance * (values[second] - values[third])
-
-        embeddings = moved(self.plain.embedding)
-        seen = torch.where(
-            _some(GUESSED, targets), self.identity.guess(embeddings), moved(self.plain.identity)
-        )
-        return self.heads.person(seen, embeddings), People(
-            moved(self.people.teacher), moved(self.people.dlib)
-        )
+        embeddings = self.plain.embedding[rows] + dlib_move
+        guessed = _some(GUESSED, targets)
+        seen = torch.where(guessed, self.identity.guess(embeddings), self.plain.identity[rows] + move)
+        people = People(self.people.teacher[rows] + move, self.people.dlib[rows] + dlib_move)
+        return self.heads.person(seen, embeddings), people
 
     def _seen(self, rows: Tensor) -> Tensor:
         """What the style head sees of some targets."""
