@@ -37,8 +37,8 @@ class Recipe:
             raise InvalidInputError("the learning rate is between 0 and 1, and the final one is not above it")
         if not re.fullmatch(r"convs\.(\d|1[0-3])", self.layer):
             raise InvalidInputError("the feature layer is one of convs.0 (8x8) to convs.13 (512x512)")
-        if self.fine_tune and self.preset not in ("compositor", "compact"):
-            raise InvalidInputError("only the presets compositor and compact can fine-tune")
+        if self.fine_tune and self.preset not in ("compositor", "compact", "hires"):
+            raise InvalidInputError("only the presets compositor, compact and hires can fine-tune")
         if self.batch < 2 or self.samples < 16 or not 0 < self.epochs < math.inf:
             raise InvalidInputError(
                 "training needs a batch of 2 or more, 16 samples or more, and some epochs"

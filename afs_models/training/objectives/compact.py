@@ -245,7 +245,9 @@ class CompactObjective(Objective):
             h = identity_reader(self.heads, self.whitened[:, :PERSON_FEATURES], self.samples.w)
         h.directions = self.heads.directions_in_w().half().float()
         export_with(self.pack, folder, encoder=self.heads, identity=self.identity)
-        (folder / "hires.safetensors").unlink(missing_ok=True)  # it was fitted to the encoder before
+        hires = self.pack.manifest.hires if self.fine_tune else None  # it answers along the encoder's axes
+        if not hires:
+            (folder / "hires.safetensors").unlink(missing_ok=True)
         save_state(h.state_dict() | {"directions": h.directions.half()}, folder / "style.safetensors")
         write_axes(folder, h, self.heads(Features(*(x[:MOST_LATENTS] for x in self.plain))))
-        Manifest("compact", "projection", None, space_of(folder, "compact"), encoder_version=2).write(folder)
+        Manifest("compact", "projection", hires, space_of(folder, "compact"), encoder_version=2).write(folder)

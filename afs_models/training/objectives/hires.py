@@ -39,6 +39,7 @@ class HiResObjective(Objective):
         encoder: CompactEncoder,
         samples: Samples,
         guide: Guide,
+        fine_tune: bool,
     ) -> None:
         super().__init__()
         self.pack, self.faces, self.samples, self.guide = pack, faces, samples, guide
@@ -53,6 +54,8 @@ class HiResObjective(Objective):
         for name, parameter in self.hires.named_parameters():
             if ".linear." in name or ".colour." in name:  # the last layers: at first it changes nothing
                 nn.init.zeros_(parameter)
+        if fine_tune:
+            self.hires.load_state_dict(pack.hires().state_dict())
 
     def _deviations(self, sources: Tensor, targets: Tensor) -> Tensor:
         guides = (

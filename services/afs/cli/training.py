@@ -46,7 +46,7 @@ def train(
     guide: Annotated[Guide | None, Option(help="What steers HiRes; pictures is its Var.3.")] = None,
     seed: Annotated[int | None, Option(min=0)] = None,
     fine_tune: Annotated[
-        bool, Option("--fine-tune", help="Start from the pack's own compositor or encoder.")
+        bool, Option("--fine-tune", help="Start from the pack's own compositor, encoder or HiRes.")
     ] = False,
     workers: Annotated[int, Option(min=1)] = 1,
     threads: Annotated[int, Option(min=1, help="CPUs for each worker.")] = 2,

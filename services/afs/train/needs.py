@@ -40,6 +40,10 @@ def gather(run: Run, base: Manifest) -> list[Path]:
     reads_encoder = recipe.preset == "hires" or (recipe.preset == "compact" and recipe.fine_tune)
     if reads_encoder and (base.encoder_version < 2 or (recipe.fine_tune and base.style != "projection")):
         raise InvalidInputError("this pack's encoder or h is of another kind; start from the pack compact")
+    if recipe.preset == "hires" and recipe.fine_tune and base.hires != recipe.guide:
+        raise InvalidInputError(
+            f"this pack has no HiRes that is guided by {recipe.guide}; leave out --fine-tune"
+        )
     if recipe.needs_teacher:
         if not run.teacher:
             raise InvalidInputError(

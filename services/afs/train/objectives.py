@@ -61,18 +61,19 @@ class Preparation:
 
     def _on_samples(self, samples: Samples) -> Objective:
         pack, faces, recognisers = self.pack, self._faces, self._recognisers()
-        match self.run.recipe.preset:
+        match (recipe := self.run.recipe).preset:
             case "identity":
                 return IdentityObjective(pack, recognisers, samples)
             case "compositor":
-                return CompositorObjective(pack, recognisers, samples, self.run.recipe.fine_tune)
+                return CompositorObjective(pack, recognisers, samples, recipe.fine_tune)
             case "compact":
                 self.say("reading the samples with the recognisers")
-                fine_tune, compiled = self.run.recipe.fine_tune, self.run.compiled
-                return CompactObjective(pack, faces, recognisers, samples, fine_tune, compiled)
+                return CompactObjective(
+                    pack, faces, recognisers, samples, recipe.fine_tune, self.run.compiled
+                )
         encoder = pack.encoder()
         assert isinstance(encoder, CompactEncoder), "checked before the run began"
-        return HiResObjective(pack, faces, recognisers, encoder, samples, self.run.recipe.guide)
+        return HiResObjective(pack, faces, recognisers, encoder, samples, recipe.guide, recipe.fine_tune)
 
     def _paper(self) -> tuple[Objective, int]:
         run, pack, people, lpips = self.run, self.pack, None, None
