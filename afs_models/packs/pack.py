@@ -118,6 +118,9 @@ class Pack:
     @cached_property
     def identity(self) -> IdentityNetwork:
         """One copy serves the encoder and the check of a disguise."""
+        return prepacked(self.identity_network())
+
+    def identity_network(self) -> IdentityNetwork:
         return self._load(IdentityNetwork, self.file("identity"))
 
     def prior(self) -> Prior:

@@ -152,3 +152,20 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.text += text
+
+
+def test_a_second_try_for_one_face_leaves_the_others_as_they_were(local, group, monkeypatch):
+    cast, tries = afs.Cast(), []
+
+    def recognised(face, person, last):
+        tries.append(face.index)
+        return face.index == 0 and not last
+
+    monkeypatch.setattr(anonymize, "_is_recognised", lambda *_, **__: False)
+    at_once = local.anonymize(group, cast)
+    monkeypatch.setattr(anonymize, "_is_recognised", recognised)
+    retried = local.anonymize(group, cast)
+    assert tries == [0, 1, 0, 0] and actions(retried) == [("swapped", "")] * 2
+    assert [face.box for face in retried.faces] == [face.box for face in at_once.faces]
+    first, second = (difference(retried.image.crop(f.box), at_once.image.crop(f.box)) for f in at_once.faces)
+    assert first > 1 and second == 0

@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,12 @@ def test_the_screen_looks_closer_at_everyone_who_is_small(local, faces, portrait
     photo.paste("red", (1120, 380, 1170, 430))
     with pytest.raises(NudityError):
         local.swap(source, photo)
+
+
+def test_a_head_is_never_taken_for_nudity(local, faces, portraits, monkeypatch):
+    """NudeNet's classes for faces stand for those that it gives some bald heads."""
+    screen, photo = local.stages.inversion.screen, scene((500, 500), (faces[0], 300, 40, 60))
+    monkeypatch.setattr(screen, "score", partial(screen.score, classes=(1, 12)))
+    with pytest.raises(NudityError):
+        screen.check(np.array(photo), [])
+    assert local.find(photo)

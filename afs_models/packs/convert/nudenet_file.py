@@ -4,6 +4,7 @@ The file is a protocol buffer. The package `onnx` would name its fields, but tak
 """
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from google.protobuf.empty_pb2 import Empty
@@ -20,9 +21,8 @@ BOXES = (b"model.22.cv2", b"model.22.dfl")  # the layers that the port leaves ou
 
 
 def _fields(message: bytes, number: int) -> list[bytes]:
-    return [
-        field.data for field in UnknownFieldSet(Empty.FromString(message)) if field.field_number == number
-    ]
+    fields: Any = UnknownFieldSet(Empty.FromString(message))
+    return [field.data for field in fields if field.field_number == number]
 
 
 def _weights(model: bytes) -> list[Tensor]:

@@ -84,7 +84,7 @@ class CompactObjective(Objective):
     ) -> None:
         super().__init__()
         self.pack, self.faces, self.samples = pack, faces, samples
-        self.identity = identity = pack.identity
+        self.identity = identity = pack.identity_network()
         self.people = people_of(samples, recognisers)
         self.identity_loss = IdentityLoss(recognisers, self.people)
         self.dlib_from_teacher, _ = ridge(*self.people, penalty=0.1)

@@ -58,8 +58,8 @@ class RemoteStages:
         return await self._all("inversion", jobs, self.guards["inversion"].most_at_once())
 
     async def style(self, jobs: Sequence[StyleJob]) -> list[Code]:
-        # These are dozens of small sums of checked numbers, with nothing in them to crash on.
-        return await self._all("style", jobs, max(len(jobs), 1))
+        """They are up to dozens of small sums, each far quicker than a call, so they travel as one job."""
+        return (await self._all("style", [list(jobs)], 1))[0]
 
     async def synthesise(self, jobs: Sequence[SynthesisJob]) -> list[Synthesised]:
         results: list[Synthesised] = await self._all(

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import ray
@@ -87,7 +89,13 @@ def _load(name: str, settings: Settings, own: Stage) -> Any:
     else:
         stage = Inversion(pack) if name == "inversion" else Style(pack)
     stage.warm_up()
-    return stage
+    return partial(_each_list, stage) if name == "style" else stage
+
+
+def _each_list(style: Callable[[Sequence[Any]], list[Any]], lists: Sequence[list[Any]]) -> list[list[Any]]:
+    """The style stage's jobs come in a list for each call."""
+    codes = iter(style(list(chain(*lists))))
+    return [list(islice(codes, len(jobs))) for jobs in lists]
 
 
 def _video_steps(stage: Any, job: VideoJob) -> Steps[object]:

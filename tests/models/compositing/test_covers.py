@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from tests.support.pictures import difference, pixels
+from tests.support.pictures import difference, pixels, psnr, scene
 
 INNER_FACE = (235, 290, 385, 500)  # of a portrait
 
@@ -81,3 +81,13 @@ def test_the_swap_of_an_altered_target_is_the_altered_swap(local, plain, name):
     if name == "sepia":  # no pink lips
         red, green, _ = pixels(result).reshape(-1, 3).T
         assert np.percentile(np.abs(red - green / 0.9), 99.5) < 3
+
+
+def test_a_large_face_from_the_preview_is_within_40_db_of_the_generators(
+    exact, faces, portraits, monkeypatch
+):
+    photo = scene((1000, 1000), (faces[1], 950, 20, 20))
+    quick = exact.swap(portraits[0], photo)
+    monkeypatch.setattr("afs_models.rendering.generated.SERVES_UP_TO", {})
+    plain, box = exact.swap(portraits[0], photo), quick.faces[0].box
+    assert 40 < psnr(quick.image.crop(box), plain.image.crop(box)) < 60
