@@ -45,8 +45,7 @@ class Scoring:
         scored = self.pasted(face, picture, matte)
         assert face.target and scored.pasting and scored.latent.embedding is not None
         embeddings = face.target.person, scored.latent.embedding
-        with self.pack.autocast():  # which moved the cosine by 0.002 at most
-            left = resemblance(self.pack.identity, (original, picture), embeddings, face.target.mesh)
+        left = resemblance(self.pack.identity, (original, picture), embeddings, face.target.mesh)
         return replace(scored, pasting=replace(scored.pasting, resemblance=left))
 
     def _scored(

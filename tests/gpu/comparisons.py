@@ -10,6 +10,8 @@ from afs.bench.inputs import portrait
 from afs.bench.operations import LANDMARKS
 from afs_models.compositing.region import SMALL_FRAME_SIDE
 from afs_models.geometry.tensors import to_tensor
+from afs_models.networks.yolo import CLASSES
+from afs_models.safeguards.nudity import SCREEN_INPUT_SIDE
 from afs_models.stages.jobs import FaceToRender, Sample, SynthesisJob
 from tests.support.pictures import psnr
 
@@ -41,11 +43,12 @@ def calls_for(family, inputs):
     cast = afs.Cast()  # so that every engine takes the first one's stranger
     return {
         # Each of these sizes is rendered by another head.
-        **{f"swap, {n} px": partial(swap, target=inputs.target(n, n)) for n in (200, 400, 800, 1350)},
+        **{f"swap, {n} px": partial(swap, target=inputs.target(n, n)) for n in (200, 400, 800, 1700)},
         "swap by HiRes": partial(swap, method="hires"),
         "two faces in a batch": swap_many,
         "edit of a photo": lambda engine: _face(engine.edit(target, {"smile": 0.5, "yaw": 5})),
         "anonymize": lambda engine: _face(engine.anonymize(target, cast)),
+        "nudity screen": partial(_screened, inputs),
         "video": partial(_frame_between_keys, inputs),
     }
 
@@ -75,6 +78,13 @@ def _parsed(inputs, engine):
     view = to_tensor([np.asarray(inputs.faces[1].resize((SMALL_FRAME_SIDE,) * 2))], engine.pack.device)
     logits = engine.pack.parser()(view)[0].flatten(0, 1).cpu().numpy()
     return _whole(Image.fromarray((255 * (logits - logits.min()) / np.ptp(logits)).astype(np.uint8)))
+
+
+def _screened(inputs, engine):
+    """The score of each class, as a row of grey pixels."""
+    view = np.array(portrait(inputs.faces[1], SCREEN_INPUT_SIDE, SCREEN_INPUT_SIDE))
+    scores = [engine.stages.inversion.screen.score(view, classes=[n]) for n in range(CLASSES)]
+    return _whole(Image.fromarray(np.uint8(255 * np.array([scores]))))
 
 
 def _frame_between_keys(inputs, engine):

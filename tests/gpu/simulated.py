@@ -12,6 +12,8 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves, tree_map
 
+from afs.batch.in_process import threads_each
+
 PROPERTIES = {"device": torch.device("cuda", 0), "is_cuda": True, "is_cpu": False}
 UNTOUCHED = {"device", "_parse_to", "_has_compatible_shallow_copy_type", "__set__", "copy_"}
 INDEXING = {"__getitem__", "__setitem__"}  # a GPU's tensor takes the CPU's as indices and values
@@ -74,6 +76,7 @@ def simulated_gpu():
     with (
         patch("torch.cuda.is_available", return_value=True),
         patch("threading.Thread.run", run_marking),
+        threads_each(1),  # so that no work goes to a pool whose threads started earlier
         _Marking(),
     ):
         yield

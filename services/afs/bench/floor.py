@@ -1,11 +1,13 @@
 """Times a call against the floor that its arithmetic sets."""
 
+import math
 from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
 from torch.utils.flop_counter import FlopCounterMode
 
+from afs.batch.in_process import threads_each
 from afs.bench.timing import Timing, timed
 from afs_models.packs.pack import Pack
 
@@ -25,7 +27,17 @@ def against_floor(call: Callable[[], object], rounds: int, pack: Pack) -> Timing
 
 
 def _gflop(call: Callable[[], object]) -> float:
-    """Of what torch runs by its own operators: other runtimes and image work have no such count."""
-    with FlopCounterMode(display=False) as counter:
+    """Of torch's networks alone: the mesh and image work have no such count."""
+    formulas = (
+        {torch.ops.mkldnn._convolution_pointwise: _prepacked_flop}
+        if torch.backends.mkldnn.is_available()
+        else {}
+    )
+    # On one thread, as the counter sees no other.
+    with threads_each(1), FlopCounterMode(display=False, custom_mapping=formulas) as counter:
         call()
     return counter.get_total_flops() / 1e9
+
+
+def _prepacked_flop(picture: torch.Size, kernel: torch.Size, *_: object, out_shape: torch.Size) -> int:
+    return 2 * math.prod(out_shape) * math.prod(kernel) // out_shape[1]
