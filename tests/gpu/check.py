@@ -62,9 +62,7 @@ def check(device, cache, scratch):
     inputs, failures = Inputs(load("compact", device="cpu", precision="fp32"), scratch), []
     for family in FAMILIES:
         if not provide(family, cache, models):
-            print(
-                f"\nThe {family} pack is not in the cache, so it runs on seeded stand-in weights.", flush=True
-            )
+            print(f"\nThe cache lacks the {family} pack, so it runs on seeded stand-in weights.", flush=True)
         failures += check_pack(family, partial(load, family), device, inputs)
     return failures
 

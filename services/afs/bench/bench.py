@@ -22,9 +22,7 @@ class Bench:
     rounds: int
     concurrency: Sequence[int]
     timings: dict[str, Timing] = field(default_factory=dict)
-    refused: dict[str, str] = field(
-        default_factory=dict
-    )  # calls that the pack should have taken, and why not
+    refused: dict[str, str] = field(default_factory=dict)  # the cause, by row
 
     @property
     def slow_rounds(self) -> int:

@@ -22,9 +22,8 @@ def time_photos(bench: Bench) -> None:
         _time_edits(bench)
     hires = partial(engine.swap, format="jpeg", method="hires")
     if bench.pack.needs_landmarks:
-        bench.time(
-            "swap by HiRes, aligned", partial(hires, *bench.inputs.aligned, aligned=True, landmarks=LANDMARKS)
-        )
+        swap = partial(hires, *bench.inputs.aligned, aligned=True, composite=False, landmarks=LANDMARKS)
+        bench.time("swap by HiRes, whole frame", swap)
     elif "hires" in bench.pack.methods:
         bench.time("swap by HiRes", lambda: hires(source, target))
     bench.time("detect", lambda: engine.detect(target))
@@ -47,10 +46,8 @@ def time_crowd(bench: Bench) -> None:
 def _time_swaps(bench: Bench) -> None:
     engine, (source, target), pair = bench.engine, bench.inputs.portraits, bench.inputs.pair
     small, large = bench.inputs.target(400, 400), bench.inputs.target(4000, 3000)
-    swap, stored = (
-        partial(engine.swap, format="jpeg"),
-        engine.create_face(source, "afs bench", ttl=STORED_FOR),
-    )
+    swap = partial(engine.swap, format="jpeg")
+    stored = engine.create_face(source, "afs bench", ttl=STORED_FOR)
     try:
         bench.time("swap, 1350 px", lambda: swap(source, target))
         bench.time("swap, 400 px target", lambda: swap(source, small))

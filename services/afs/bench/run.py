@@ -39,16 +39,13 @@ class Run:
         """Time one more pack. A server's has no `name`, and goes by its family."""
         pack = engine.get_pack()
         name = name or pack.family
-        if (
-            self._inputs is None
-        ):  # in process, all packs get the compact generator's faces, and so can be compared
+        if self._inputs is None:
+            # In process, all packs get the compact generator's faces, so that their times can be compared.
             draws_them = self.remote or pack.family == "compact"
             self._inputs = Inputs(engine if draws_them else afs.load("compact"), self.scratch)
         bench = Bench(engine, pack, self.remote, self._inputs, self.rounds, self.concurrency)
         groups = [group for group in self.groups if "afs" in pack.methods or group == Group.PHOTOS]
-        print(
-            f"Pack {name}, which swaps by {' and '.join(pack.methods)}: {', '.join(groups) or 'nothing to time'}"
-        )
+        print(f"Pack {name}, which swaps by {' and '.join(pack.methods)}. Groups:", *groups)
         print(HEADING)
         for group in groups:
             if group in OPERATIONS:

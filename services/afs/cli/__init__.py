@@ -1,5 +1,7 @@
 """The `afs` command. Heavy imports wait inside each command, so that `--help` is instant."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -17,6 +19,7 @@ app.add_typer(models.app, name="models")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    atexit.register(gc.freeze)  # the last search for garbage among torch's objects takes half a second
     try:
         app()
     except AfsError as error:

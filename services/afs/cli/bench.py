@@ -39,18 +39,17 @@ def bench(
     """Time every operation, in this process or against a server; in process, each stage too."""
     from afs.bench.run import Run
 
+    groups = _groups(only, training, server)
     o.check_outputs([output], [], overwrite=False)
     with TemporaryDirectory() as scratch:
-        run = Run(
-            _groups(only, training, server), rounds, concurrency or [1, 4, 16], bool(server), Path(scratch)
-        )
+        run = Run(groups, rounds, concurrency or [1, 4, 16], bool(server), Path(scratch))
         for name in pack or _default_packs(server):
             run.add(o.open_engine(server, name), name)
     print(f"peak memory of this process, over the first pack's operations: {run.peak_mb:.0f} MB")
     if output:
         write_whole(output, json.dumps(run.figures(), indent=2).encode())
     if run.refused:
-        raise AfsError(f"the calls of {len(run.refused)} rows were refused, as said above")
+        raise AfsError(f"refused, and so not timed: {'; '.join(call['row'] for call in run.refused)}")
 
 
 def _groups(only: list[Group] | None, training: bool, server: str | None) -> list[Group]:

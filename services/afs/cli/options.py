@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import gc
 import os
 import re
 from collections.abc import Iterable
@@ -72,7 +73,11 @@ def open_engine(server: str | None, pack: str | None, data: Path | None = None) 
     import afs
 
     if server is None:
-        return afs.load(pack, data=data)
+        gc.disable()  # importing torch makes many objects, and no garbage
+        try:
+            return afs.load(pack, data=data)
+        finally:
+            gc.enable()
     if pack or data:
         raise InvalidInputError("a server has its own pack and data; leave out --pack and --data")
     return afs.connect(server.removeprefix("tls://"), tls=server.startswith("tls://"))
