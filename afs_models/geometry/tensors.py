@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
+from afs_models.geometry.crops import crop
 from afs_models.geometry.square import Pixels, Square
 
 
@@ -21,9 +21,5 @@ def to_pixels(pictures: Tensor) -> list[Pixels]:
 
 def views(frames: Tensor, squares: Sequence[Square], size: int) -> Tensor:
     """`Square.view` with gradients, for squares given in frames of side 1."""
-    rows = []
-    for square in squares:
-        turn, shift = square.axis, 2 * square.centre - (1 + 1j)
-        rows.append([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-    grid = F.affine_grid(frames.new_tensor(rows), [len(rows), 3, size, size], align_corners=False)
-    return F.grid_sample(frames, grid, padding_mode="border", align_corners=False)
+    places = torch.tensor([[square.centre, complex(square.axis)] for square in squares], device=frames.device)
+    return crop(frames, places * frames.shape[-1], size)
