@@ -29,4 +29,4 @@ def finder(models: Path) -> FaceFinder:
 def screen(models: Path, device: torch.device, dtype: torch.dtype) -> NudityScreen:
     network = read_nudenet(downloads.nudity_screen(models))
     network.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return NudityScreen(prepacked(network), device)
+    return NudityScreen(prepacked(network), device, dtype)

@@ -18,13 +18,13 @@ REFUSED = (2, 3, 4, 6, 14)  # NudeNet's classes: bare buttocks, female breasts, 
 
 
 class NudityScreen:
-    def __init__(self, network: Yolo, device: torch.device) -> None:
-        self._network, self._device = network, device
+    def __init__(self, network: Yolo, device: torch.device, dtype: torch.dtype) -> None:
+        self._network, self._device, self._dtype = network, device, dtype
 
     @torch.inference_mode()
     def score(self, view: Pixels, heads: Sequence[Points] = (), classes: Sequence[int] = REFUSED) -> float:
         """The best anywhere but inside `heads`, which are outlines in the view's pixels."""
-        picture = torch.from_numpy(view).to(self._device)[None].permute(0, 3, 1, 2) / 255
+        picture = (torch.from_numpy(view).to(self._device)[None].permute(0, 3, 1, 2) / 255).to(self._dtype)
         elsewhere = np.ones(view.shape[:2], np.uint8)
         for head in heads:
             cv2.fillConvexPoly(elsewhere, head.astype(np.int32), 0)

@@ -22,7 +22,9 @@ def differing(exact, tmp_path_factory):
 
 
 @NEEDS_BF16
-def test_bfloat16_stays_within_40_db_of_float32(differing):
+@pytest.mark.parametrize("prepacking", [True, False], ids=["prepacked", "plain, as on a GPU"])
+def test_bfloat16_stays_within_40_db_of_float32(differing, monkeypatch, prepacking):
+    monkeypatch.setattr("afs_models.networks.prepacking._can_prepack", lambda conv: prepacking)
     assert differing(afs.load(device="cpu", precision="bf16")) == []
 
 
