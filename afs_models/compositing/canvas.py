@@ -75,4 +75,5 @@ class Patch:
     def clear_of(self, outlines: Sequence[Points]) -> Matte:
         outside = 255 - filled([self.place(outline) for outline in outlines], self.pixels.shape)
         distance = cv2.distanceTransform(outside, cv2.DIST_L2, 5) - 2  # enlarging spreads a matte by a pixel
-        return np.asarray(np.clip(distance / (NEIGHBOUR_FEATHER * max(distance.shape)), 0, 1), np.float32)
+        feather = NEIGHBOUR_FEATHER * max(distance.shape)
+        return np.asarray(distance.clip(0, feather) / feather, np.float32)
