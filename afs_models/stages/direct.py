@@ -11,11 +11,16 @@ from afs_models.stages.jobs import InversionJob, Inverted, StyleJob, Synthesised
 from afs_models.stages.style import Style
 from afs_models.stages.synthesis import Synthesis
 
+# glibc keeps freed memory up to twice the largest block that it has seen freed, if that is under 32 MiB.
+# Otherwise it returns a swap's feature maps to the system, and fresh pages cost a fifth of the next swap.
+LARGE_BLOCK = 2**25 - 2**16
+
 
 class DirectStages:
     """Its coroutines never suspend, so they need no event loop."""
 
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
+        bytes(LARGE_BLOCK)  # freed at once
         self.inversion, self.styles = Inversion(pack), Style(pack)
         self.synthesis, self.cores = Synthesis(pack, credentials), SharedCores()
 
