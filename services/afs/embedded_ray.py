@@ -17,7 +17,7 @@ SERVE_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_SKIP_METRICS": "1",
     # A stage's idle threads would spin on the cores that the next one needs, and cut throughput to a third.
-    "GOMP_SPINCOUNT": "500",
+    "GOMP_SPINCOUNT": "3000",
     # Freed feature maps are kept for the next call, as fresh pages cost more than the work on them.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TOP_PAD_": str(2**26),

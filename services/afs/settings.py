@@ -60,6 +60,12 @@ class Stage(Replicas):
     threads: int | None = Field(default=None, ge=1)  # by default its CPUs, or all the node's for a fraction
 
 
+class InversionStage(Stage):
+    batch_wait: float = Field(
+        default=0.004, ge=0
+    )  # for a swap's second photo, which is read beside the first
+
+
 class Gateway(Replicas):
     target_requests: float = Field(default=32, gt=0)
     # What each replica may have in flight. Calls and bytes beyond it are refused, and pixels wait.
@@ -102,7 +108,7 @@ class Settings(BaseSettings):
     port: int = Field(default=9000, ge=1, le=65535)
     metrics_port: int | None = Field(default=None, ge=1, le=65535)
     gateway: Gateway = Gateway()
-    inversion: Stage = Stage()
+    inversion: InversionStage = InversionStage()
     style: Stage = Stage()
     synthesis: Stage = Stage()
 

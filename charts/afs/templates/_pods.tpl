@@ -85,7 +85,7 @@ spec:
         - {name: RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH, value: "1073741824"}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
         - {name: RAY_AUTH_SKIP_METRICS, value: "1"}
-        - {name: GOMP_SPINCOUNT, value: "500"}
+        - {name: GOMP_SPINCOUNT, value: "3000"}
         - {name: MALLOC_MMAP_THRESHOLD_, value: "33554432"}
         - {name: MALLOC_TOP_PAD_, value: "67108864"}
         - {name: AWS_EC2_METADATA_DISABLED, value: {{ not .root.Values.s3.instanceCredentials | quote }}}
