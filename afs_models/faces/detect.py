@@ -24,6 +24,8 @@ LEVEL_STEP = 4  # between the scales of a full search, well within YuNet's range
 COARSEST_SIDE = 320  # at which even a face that fills the photo is within that range
 TILE_SIDE = 640  # at most; a larger one outgrows a CPU's cache, and takes twice as long a pixel
 TILE_OVERLAP = 80  # so a face is whole in one tile, or large enough for the next scale
+# A small face that lies half-way between two ways up can score under 0.3 in every scan, and over 0.9 close up.
+SMALL_FACE, LEAST_SMALL_SCORE = 36, 0.18  # pixels, and the score from which it gets a closer look
 BEYOND_DOUBT = 0.9  # a score that a glance takes as it is, if the face is upright
 # A closer look's side in pixels, and in sides of the face. Under stripes of shadow or a mask, a face
 # scores well only from about 64 px.
@@ -99,9 +101,9 @@ class FaceDetector:
         proposals, view = [], tile.view(photo, size, cv2.BORDER_CONSTANT)
         for quarters in quarter_turns:
             [guesses] = self._guess([np.rot90(view, quarters)])
-            cells = guesses.peaks(LEAST_THRESHOLD)
+            cells = guesses.peaks(LEAST_SMALL_SCORE)
             seen = (guesses.detection(cell, tile.turned(1j**quarters), size) for cell in cells)
-            proposals += [face for face in seen if _is_whole(face, tile, photo)]
+            proposals += [face for face in seen if _is_worth_a_look(face) and _is_whole(face, tile, photo)]
         return proposals
 
     def _behind(self, photo: Pixels, face: Detection) -> list[Detection]:
@@ -145,6 +147,10 @@ class FaceDetector:
     def _guess(self, views: Sequence[Pixels]) -> list[_Guesses]:
         batch = torch.from_numpy(np.stack(views)).float().permute(0, 3, 1, 2)
         return [_Guesses(*each) for each in zip(*(x.numpy() for x in self.network(batch)), strict=True)]
+
+
+def _is_worth_a_look(face: Detection) -> bool:
+    return face.score >= LEAST_THRESHOLD or face.side < SMALL_FACE
 
 
 def _is_whole(face: Detection, tile: Square, photo: Pixels) -> bool:

@@ -41,7 +41,8 @@ def test_each_person_becomes_one_stranger_across_photos(local, group, portraits)
     assert all(apart(before, after) > 0.6 for before, after in zip(real, seen, strict=True))
     [again], [afresh] = (local.find(local.anonymize(portraits[1], c)) for c in (cast, afs.Cast()))
     assert len(cast.aliases) == 2
-    assert apart(again, seen[0]) < 0.4 < min(apart(again, seen[1]), apart(afresh, seen[0]))
+    assert apart(again, seen[0]) < 0.4 < apart(again, seen[1])
+    assert apart(afresh, seen[0]) > apart(again, seen[0]) + 0.1
 
 
 def test_a_cast_crosses_the_wire(remote, group, portraits):

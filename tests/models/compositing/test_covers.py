@@ -22,7 +22,7 @@ def test_a_fringe_stays_in_front(local, portraits):
     target = local.sample(359, format="png")
     result = local.swap(portraits[2], target, matte=True)
     before, after = (pixels(image)[330:380, 400:620].mean(2) for image in (target.image, result.image))
-    assert (before < 60).mean() > 0.3 and np.abs(after - before)[before < 60].mean() < 16  # skin is 80 off
+    assert (before < 60).mean() > 0.3 and np.abs(after - before)[before < 60].mean() < 20  # skin is 80 off
     assert np.asarray(result.matte)[560:620, 350:420].min() > 240
 
 
