@@ -24,7 +24,7 @@ class NudityScreen:
     @torch.inference_mode()
     def score(self, view: Pixels, heads: Sequence[Points] = (), classes: Sequence[int] = REFUSED) -> float:
         """The best anywhere but inside `heads`, which are outlines in the view's pixels."""
-        picture = (torch.from_numpy(view).to(self._device)[None].permute(0, 3, 1, 2) / 255).to(self._dtype)
+        picture = (torch.tensor(view, device=self._device)[None].permute(0, 3, 1, 2) / 255).to(self._dtype)
         elsewhere = np.ones(view.shape[:2], np.uint8)
         for head in heads:
             cv2.fillConvexPoly(elsewhere, head.astype(np.int32), 0)
