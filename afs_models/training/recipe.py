@@ -83,7 +83,7 @@ _RECIPES = (
     _ours("identity", {"embedding": 1, "guess": 0.2}, 3e-3, batch=512, samples=60000, steps=2400),
     _ours(
         "compositor",
-        {"pixels": 10, "detail": 1, "matte": 2, "teacher": 0.6, "dlib": 0.25, "leakage": 0.9},
+        {"pixels": 10, "detail": 2, "matte": 3, "teacher": 0.2, "dlib": 0.1, "leakage": 0.6},
         2e-3,
         batch=96,
         samples=16000,
