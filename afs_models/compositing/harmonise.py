@@ -22,6 +22,9 @@ from afs_models.networks.harmoniser import Harmoniser
 Maps = NDArray[np.float32]  # (height, width) or (height, width, channels)
 KEPT_BELOW = 0.05  # a matte under this counts as 0, so that what covers a face keeps its very pixels
 DETAIL_FROM = 1.25  # the zoom from which a photo holds detail that the crop does not
+ENLARGING_BLUR = (
+    0.35  # the Gaussian width, in a picture's own pixels, of the softness that enlarging it gives
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +42,13 @@ def _maps(tensor: Tensor) -> Maps:
 
 def _grey(picture: NDArray[np.generic]) -> Maps:
     return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.float32)  # type: ignore[arg-type]
+
+
+def _as_coarse_as_render(grey: Maps, enlargement: float) -> Maps:
+    """Detail that is finer than the render's pixels stays the photo's, as there is nothing to replace it with."""
+    if enlargement <= DETAIL_FROM:
+        return grey
+    return np.asarray(cv2.GaussianBlur(grey, (0, 0), ENLARGING_BLUR * enlargement), np.float32)
 
 
 class _Enlarger:
@@ -86,7 +96,10 @@ def harmonise(
         rendered = np.asarray(warped, np.float32) - enlarged(
             _grey(127.5 * (_maps(face) + 1)), cv2.INTER_CUBIC
         )
-        own = _grey(enlarged.patch.pixels) - enlarged(_grey(small_target), cv2.INTER_CUBIC)
+        own = _as_coarse_as_render(
+            _grey(enlarged.patch.pixels), enlarged.zoom * SMALL_FRAME_SIDE / len(frame)
+        )
+        own -= enlarged(_grey(small_target), cv2.INTER_CUBIC)
         detail = detail_change(rendered * enlarged(_maps(result.gain)), own, matte, enlarged.zoom)
         change += cv2.cvtColor(detail, cv2.COLOR_GRAY2RGB)
     enlarged.patch.add(change, matte, others)

@@ -20,7 +20,7 @@ from afs_models.rendering.renderer import Render, RenderRequest
 FRAMES_PER_GPU_BATCH = 8  # a CPU's cache holds one at best
 UNDRAWN = 128  # the grey outside a window
 # For each side of a preview, the largest frame in a photo that it is pasted into. The generator's last block
-# adds little but pores, which a swap takes from the target: without it, pasted faces were within 44 dB.
+# adds little but pores, which a swap takes from the target: without it, pasted faces were within 40 dB.
 SERVES_UP_TO = {128: 158, 256: 315, 512: 1000}
 
 
