@@ -22,9 +22,8 @@ from afs_models.networks.harmoniser import Harmoniser
 Maps = NDArray[np.float32]  # (height, width) or (height, width, channels)
 KEPT_BELOW = 0.05  # a matte under this counts as 0, so that what covers a face keeps its very pixels
 DETAIL_FROM = 1.25  # the zoom from which a photo holds detail that the crop does not
-ENLARGING_BLUR = (
-    0.35  # the Gaussian width, in a picture's own pixels, of the softness that enlarging it gives
-)
+# A Gaussian width, in a render's pixels. With it, a preview's swap had the fine detail of the generator's.
+ENLARGING_BLUR = 0.35
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,9 +95,8 @@ def harmonise(
         rendered = np.asarray(warped, np.float32) - enlarged(
             _grey(127.5 * (_maps(face) + 1)), cv2.INTER_CUBIC
         )
-        own = _as_coarse_as_render(
-            _grey(enlarged.patch.pixels), enlarged.zoom * SMALL_FRAME_SIDE / len(frame)
-        )
+        enlargement = enlarged.zoom * SMALL_FRAME_SIDE / len(frame)
+        own = _as_coarse_as_render(_grey(enlarged.patch.pixels), enlargement)
         own -= enlarged(_grey(small_target), cv2.INTER_CUBIC)
         detail = detail_change(rendered * enlarged(_maps(result.gain)), own, matte, enlarged.zoom)
         change += cv2.cvtColor(detail, cv2.COLOR_GRAY2RGB)

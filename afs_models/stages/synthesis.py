@@ -26,13 +26,9 @@ from afs_models.stages.writing import written
 class Synthesis:
     def __init__(self, pack: Pack, credentials: Credentials | None = None) -> None:
         self.pack, self.credentials = pack, credentials
-        self.generator, self.fitter, self.recogniser = (
-            prepacked(pack.generator()),
-            pack.fitter(),
-            pack.recogniser,
-        )
+        self.generator, self.fitter = prepacked(pack.generator()), pack.fitter()
         self.compositor = pack.compositor()
-        self.scoring = Scoring(pack, self.recogniser, self.fitter)
+        self.scoring = Scoring(pack, pack.recogniser, self.fitter)
         self.editing = Editing(self.compositor, self.scoring)
         self._renderers: dict[Method, Renderer] = {}
 

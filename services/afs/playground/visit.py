@@ -132,9 +132,8 @@ class Visit:
             logging.getLogger(__name__).error("A job of the playground failed", exc_info=error)
             return Failed(BUG, temporary=True)
         message = str(error)
-        for (
-            given
-        ) in self.plan.inputs:  # the engine knows a photo by its path here, and the visitor by its name
+        # The engine knows a photo by its path here, and the visitor by its name.
+        for given in self.plan.inputs:
             if run := self._runs.get(given):
                 for path in run.folder.iterdir():
                     message = message.replace(str(path), given.name)
