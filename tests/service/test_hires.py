@@ -11,7 +11,7 @@ from tests.support.pictures import difference, pixels, scene
 def test_a_swap_takes_the_sources_identity_and_leaves_the_rest(engine, local, portraits):
     source, target = portraits[:2]
     result = engine.swap(source, target, method="hires", matte=True)
-    likeness = local.stages.synthesis.recogniser.likeness
+    likeness = local.pack.recogniser.likeness
     assert result.faces[0].likeness > likeness(
         engine.invert(result).embedding, engine.invert(target).embedding
     )

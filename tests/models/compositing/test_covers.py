@@ -15,7 +15,7 @@ def test_glasses_stay_whole_and_the_brows_behind_them_are_swapped(local, portrai
     result = local.swap(portraits[0], target, matte=True)
     before, after = (pixels(image)[440:560, 300:720].mean(2) for image in (target.image, result.image))
     assert (before < 25).mean() > 0.05 and (after[before < 25] < 35).mean() > 0.98
-    assert np.asarray(result.matte)[390:420, 360:660].mean() > 200
+    assert np.asarray(result.matte)[405:430, 360:660].mean() > 200  # below her fringe
 
 
 def test_a_fringe_stays_in_front(local, portraits):
