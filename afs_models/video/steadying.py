@@ -18,8 +18,8 @@ from afs_models.video.people import Person
 
 Maps = NDArray[np.float32]
 VIEW_SIDE = 128  # of the face and its surroundings. Finer detail does not flicker visibly, and would blur
-# Tuned on generated faces, moved and filmed small and noisy, whose flicker fell from 1.2-1.4 to 1.0-1.1.
-MEMORY = 0.1  # seconds, in which the last result's share falls by e
+# Tuned on generated faces, moved and filmed small and noisy, whose flicker fell from 1.2-1.4 to under 1.0.
+MEMORY = 0.17  # seconds, in which the last result's share falls by e
 UNEXPLAINED = 5.0  # levels of the original's change that the flow leaves, at which that share falls by e
 
 
