@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -11,8 +11,7 @@ from torch.overrides import TorchFunctionMode
 
 from afs_models.errors import ModelError
 from afs_models.files import write_whole
-
-Network = TypeVar("Network", bound=nn.Module)
+from afs_models.networks.prepacking import Network
 
 
 def save_state(state: Mapping[str, Tensor], path: Path) -> None:

@@ -28,15 +28,11 @@ class NudityScreen:
         elsewhere = np.ones(view.shape[:2], np.uint8)
         for head in heads:
             cv2.fillConvexPoly(elsewhere, head.astype(np.int32), 0)
-        scores = (logits[0, list(classes)].sigmoid().cpu().numpy() for logits in self._network(picture))
-        return float(
-            np.max(
-                [
-                    (x * elsewhere[n // 2 :: n, n // 2 :: n]).max()
-                    for x, n in zip(scores, STRIDES, strict=True)
-                ]
-            )
-        )
+        best = []
+        for logits, stride in zip(self._network(picture), STRIDES, strict=True):
+            centres = elsewhere[stride // 2 :: stride, stride // 2 :: stride]
+            best.append((logits[0, list(classes)].sigmoid().cpu().numpy() * centres).max())
+        return float(np.max(best))
 
     def check(self, photo: Pixels, faces: Sequence[Detection]) -> None:
         """Look at the whole photo, upright, and closer at the body of everyone who is small in it."""
@@ -46,10 +42,8 @@ class NudityScreen:
         heads = [face.oval for face in faces if face.score >= SURE]
         for square in [whole, *_bodies(faces, smaller_than=whole.side / 2)]:
             view = square.view(photo, SCREEN_INPUT_SIDE, cv2.BORDER_CONSTANT)
-            if (
-                not self.score(view, [square.from_photo(head) * SCREEN_INPUT_SIDE for head in heads])
-                < THRESHOLD
-            ):
+            heads_in_view = [square.from_photo(head) * SCREEN_INPUT_SIDE for head in heads]
+            if not self.score(view, heads_in_view) < THRESHOLD:
                 raise NudityError("the photo appears to show nudity, which AFS does not process")
 
 

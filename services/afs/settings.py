@@ -61,9 +61,8 @@ class Stage(Replicas):
 
 
 class InversionStage(Stage):
-    batch_wait: float = Field(
-        default=0.004, ge=0
-    )  # for a swap's second photo, which is read beside the first
+    # Long enough for a swap's second photo, which is then read beside the first.
+    batch_wait: float = Field(default=0.004, ge=0)
 
 
 class Gateway(Replicas):

@@ -53,11 +53,12 @@ class Upload(Input):
 
     def _is_video(self, path: Path) -> bool:
         """By its content. The name decides only which reader explains a file that neither can read."""
+        may_be_animation = self.may_be_video and self.suffix in ANIMATION_SUFFIXES
+        if not (may_be_animation or self._named_as_video):
+            return False
         with path.open("rb") as file:
             start = file.read(limits.PHOTO_BYTES)
-        if self.may_be_video and self.suffix in ANIMATION_SUFFIXES:
-            return is_multi_frame(start)
-        return self._named_as_video and not pixel_count(start)
+        return is_multi_frame(start) if may_be_animation else not pixel_count(start)
 
 
 @dataclass(frozen=True)
